@@ -1,0 +1,79 @@
+"""A brain: weights over a basis."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from evobrain.encounters.bases.beliefs import Posterior
+from evobrain.encounters.bases.custom import Custom
+from evobrain.encounters.bases.fitting import Basis
+from evobrain.encounters.bases.formulas import Formula
+from evobrain.encounters.bases.lookups import Lookup
+from evobrain.encounters.data import UNSEEN, Channel, encode, positions
+from evobrain.encounters.senses import Listed, columns_of
+from evobrain.errors import InputError
+
+
+@dataclass(frozen=True, eq=False)
+class Brain:
+    channels: tuple[Channel, ...]
+    basis: Basis
+    weights: NDArray = field(repr=False)  # (actions, functions)
+
+    def __post_init__(self) -> None:
+        shape = len(self.actions), len(self.functions)
+        weights = np.array(self.weights, float)
+        if weights.shape != shape or not np.isfinite(weights).all():
+            raise InputError(f"weights: expected finite numbers of shape {shape} (actions, functions)")
+        object.__setattr__(self, "weights", weights)
+
+    def __repr__(self) -> str:
+        return f"Brain(actions={self.actions}, basis={self.basis.name!r}, functions={self.weights.shape[1]})"
+
+    @property
+    def actions(self) -> tuple[str, ...]:
+        return self.basis.actions
+
+    @property
+    def functions(self) -> list[str]:
+        return self.basis.labels()
+
+    def act(self, readings: Any, *, allow_unseen: bool = False) -> NDArray:
+        """The name of the action taken on each datum of {sense: readings} or of a DataFrame.
+
+        A datum that the brain has no weights for is an error, unless `allow_unseen`.
+        """
+        data = encode(self.channels, readings, allow_unseen)
+        if not allow_unseen and (unseen := self.unseen(data)).any():
+            raise InputError(
+                f"datum {unseen.argmax() + 1} never occurred in this brain's world, so its {self.basis.name} basis has no weights for it; allow unseen data to act regardless"
+            )
+        return np.array(self.actions, object)[self.basis.terms(data).choices(self.weights[None])]
+
+    def unseen(self, data: NDArray) -> NDArray:
+        """Which data hold something that the basis has no function for."""
+        unseen = (data[:, [channel.levels is not None for channel in self.channels]] == UNSEEN).any(axis=1)
+        for part in self.basis.parts:
+            if isinstance(part, Lookup):
+                unseen |= part.find(data) < 0
+            elif isinstance(part, Formula):
+                for gauge, column in zip(part.gauges, data.T, strict=False):
+                    if gauge.channel.levels is not None:
+                        unseen |= ~np.isnan(column) & ~np.isin(column, gauge.marked)
+            elif isinstance(part, Posterior):
+                for sense, columns in columns_of(part.senses, data):
+                    if isinstance(sense, Listed):
+                        unseen |= ~np.isnan(columns).all(axis=1) & (positions(columns, sense.data) < 0)
+        return unseen
+
+    def with_functions(self, functions: Any) -> "Brain":
+        """Restore the Python function (or {action: function}) that saving a basis leaves out."""
+        parts = tuple(
+            replace(part, function=functions if callable(functions) else functions.get(action))
+            if isinstance(part, Custom)
+            else part
+            for action, part in zip(self.actions, self.basis.parts, strict=False)
+        )
+        return replace(self, basis=replace(self.basis, parts=parts))

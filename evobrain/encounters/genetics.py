@@ -1,0 +1,52 @@
+"""A world and a basis as evolution sees them: flat genomes in, fitness out."""
+
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from evobrain.encounters.bases.conditioning import condition
+from evobrain.encounters.bases.fitting import Basis, typicality
+from evobrain.encounters.model import Encounter
+from evobrain.encounters.terms import Terms
+from evobrain.machine import serial_blas
+
+
+class Genetics:
+    """A genome is each action's genes in turn, one for each of that action's functions."""
+
+    def __init__(self, model: Encounter, basis: Basis) -> None:
+        self.model, self.basis = model, basis
+        with serial_blas():
+            self._parts = [
+                condition(part.terms(model.cells.data), typicality(model.cells)) for part in basis.parts
+            ]
+        self.terms = Terms.joined([part.terms for part in self._parts])
+        self._shape = (-1, len(model.actions), self.terms.functions)
+        self._shared = basis.shared
+        self.genes = self.terms.functions * (len(model.actions) if basis.shared else 1)
+        self._totals = self.terms.totaller(-model.solution.loss, offset=model.reference[1].optimum)
+
+    def fitness(self, genomes: NDArray) -> NDArray:
+        """Exact on the model's cells."""
+        return self._totals(self._by_action(genomes))
+
+    def weights(self, genomes: NDArray) -> NDArray:
+        """(brains, actions, functions), on the functions of the basis itself."""
+        if self._shared:
+            return self._parts[0].weights(self._by_action(genomes))
+        blocks = np.split(genomes, np.flatnonzero(np.diff(self._owner)) + 1, axis=1)
+        return self._by_action(
+            np.hstack([part.weights(block) for part, block in zip(self._parts, blocks, strict=True)])
+        )
+
+    def _by_action(self, genomes: NDArray) -> NDArray:
+        if self._shared:
+            return genomes.reshape(self._shape)
+        spread = np.zeros((len(genomes), *self._shape[1:]), genomes.dtype)
+        spread[:, self._owner, np.arange(self.genes)] = genomes
+        return spread
+
+    @cached_property
+    def _owner(self) -> NDArray:
+        return np.repeat(np.arange(len(self._parts)), [part.terms.functions for part in self._parts])

@@ -1,0 +1,326 @@
+"""The compiled fitness kernel: sum_d value[d, argmax_a F_a(d)] for a whole population (2.4).
+
+It has the speed of float32 and the answers of float64. F is computed in float32 for a tile of ROWS
+data by LANES brains that stays in vector registers. Wherever the two best actions are closer than
+float32's rounding error can vouch for, that one choice is made again in float64. Values are summed
+in float64 in the order of the data, so neither threads nor tile sizes change a bit of the result.
+
+The tile operations live here too: numba does not refresh a cached kernel when another file changes.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+import numba
+import numpy as np
+from llvmlite import binding, ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic, models, register_model
+from numpy.typing import NDArray
+
+from evobrain.machine import compiled
+
+_FEATURES = numba.config.CPU_FEATURES or binding.get_host_cpu_features().flatten()  # type: ignore[attr-defined]
+ROWS, LANES = 6, 32 if "+avx512f" in _FEATURES else 16  # what fits in the registers
+
+ROUNDING = 2.0**-24
+NEGLIGIBLE = 2.0**-60  # flushed to zero, as subnormal arithmetic is slow
+
+
+# ---- Vectors that numba keeps in registers --------------------------------------------------------
+
+_ROW = ir.VectorType(ir.FloatType(), LANES)
+_TAGS = ir.VectorType(ir.IntType(32), LANES)
+_SUMS = ir.VectorType(ir.DoubleType(), LANES)
+
+
+class _Registers(types.Type):
+    def __init__(self, name: str, layout: ir.Type) -> None:
+        super().__init__(name)
+        self.layout = layout
+
+
+@register_model(_Registers)
+class _RegistersModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, kind: _Registers) -> None:
+        super().__init__(manager, kind, kind.layout)
+
+
+TILE = _Registers("Tile", ir.ArrayType(_ROW, ROWS))
+SUMS = _Registers("Sums", _SUMS)
+
+
+def _operation(result: types.Type) -> Callable[[Callable[..., Any]], Any]:
+    """Turn `emit(builder, *arguments)` into a function for kernels.
+
+    A tile is passed as a list of its rows, and an array as a pointer to its first element.
+    """
+
+    def define(emit: Callable[..., Any]) -> Any:
+        def generate(context: Any, builder: Any, signature: Any, packed: Any) -> Any:
+            def unwrap(kind: types.Type, value: Any) -> Any:
+                if isinstance(kind, types.Array):
+                    return context.make_array(kind)(context, builder, value).data
+                return cgutils.unpack_tuple(builder, value, ROWS) if kind == TILE else value
+
+            made = emit(builder, *map(unwrap, signature.args[0], cgutils.unpack_tuple(builder, packed[0])))
+            return cgutils.pack_array(builder, made) if result == TILE else made or context.get_dummy_value()
+
+        def declare(typing: Any, *kinds: types.Type) -> Any:
+            return result(types.StarArgTuple(kinds)), generate
+
+        return intrinsic(declare)
+
+    return define
+
+
+def _spread(builder: Any, scalar: Any) -> Any:
+    indices = ir.VectorType(ir.IntType(32), LANES)(None)
+    first = builder.insert_element(ir.VectorType(scalar.type, LANES)(None), scalar, ir.IntType(32)(0))
+    return builder.shuffle_vector(first, first, indices)
+
+
+def _vector_at(builder: Any, array: Any, start: Any, kind: ir.Type = _ROW) -> Any:
+    return builder.bitcast(builder.gep(array, [start]), kind.as_pointer())
+
+
+@_operation(TILE)
+def _filled(builder: Any, scalar: Any) -> Any:
+    return [_spread(builder, scalar)] * ROWS
+
+
+@_operation(TILE)
+def _add_outer(builder: Any, tile: Any, by_row: Any, i: Any, by_lane: Any, j: Any) -> Any:
+    """tile + outer(by_row[i : i + ROWS], by_lane[j : j + LANES])"""
+    lanes = builder.load(_vector_at(builder, by_lane, j), align=4)
+    first = builder.gep(by_row, [i])
+    factors = [_spread(builder, builder.load(builder.gep(first, [i.type(r)]))) for r in range(ROWS)]
+    fused = ["contract"]
+    return [
+        builder.fadd(row, builder.fmul(x, lanes, flags=fused), flags=fused)
+        for row, x in zip(tile, factors, strict=True)
+    ]
+
+
+@_operation(TILE)
+def _if_greater(builder: Any, *tiles: Any) -> Any:
+    """where(a > b, x, y)"""
+    return [builder.select(builder.fcmp_ordered(">", a, b), x, y) for a, b, x, y in zip(*tiles, strict=True)]
+
+
+@_operation(TILE)
+def _tagged(builder: Any, tile: Any, tag: Any, mask: Any) -> Any:
+    """Overwrite the lowest bits of each number, those of `mask`, with `tag`."""
+    keep, tags = _spread(builder, builder.not_(mask)), _spread(builder, tag)
+    return [
+        builder.bitcast(builder.or_(builder.and_(builder.bitcast(row, _TAGS), keep), tags), _ROW)
+        for row in tile
+    ]
+
+
+@_operation(TILE)
+def _minus(builder: Any, left: Any, right: Any) -> Any:
+    return list(map(builder.fsub, left, right))
+
+
+@_operation(types.boolean)
+def _any_negative(builder: Any, tile: Any) -> Any:
+    lowest = tile[0]
+    for row in tile[1:]:
+        lowest = builder.select(builder.fcmp_ordered("<", row, lowest), row, lowest)
+    bits = builder.bitcast(builder.fcmp_ordered("<", lowest, _ROW(None)), ir.IntType(LANES))
+    return builder.icmp_unsigned("!=", bits, bits.type(0))
+
+
+@_operation(types.none)
+def _store_bits(builder: Any, array: Any, tile: Any, mask: Any) -> None:
+    for r, row in enumerate(tile):
+        bits = builder.and_(builder.bitcast(row, _TAGS), _spread(builder, mask))
+        builder.store(bits, _vector_at(builder, array, ir.IntType(64)(r * LANES), _TAGS), align=4)
+
+
+@_operation(SUMS)
+def _sums_of(builder: Any, scalar: Any) -> Any:
+    return _spread(builder, scalar)
+
+
+@_operation(SUMS)
+def _add_if_equal(builder: Any, sums: Any, value: Any, array: Any, i: Any, wanted: Any) -> Any:
+    """where(array[i : i + LANES] == wanted, sums + value, sums)"""
+    found = builder.load(_vector_at(builder, array, i, _TAGS), align=4)
+    equal = builder.icmp_signed("==", found, _spread(builder, wanted))
+    return builder.select(equal, builder.fadd(sums, _spread(builder, value)), sums)
+
+
+@_operation(types.none)
+def _store_sums(builder: Any, array: Any, sums: Any) -> None:
+    builder.store(sums, builder.bitcast(array, _SUMS.as_pointer()), align=8)
+
+
+# ---- The kernels ----------------------------------------------------------------------------------
+
+
+@compiled
+def _choice(weights: NDArray, brain: int, columns: NDArray, terms: NDArray, datum: int) -> int:
+    """The definition of a brain's choice: argmax in float64, with ties to the first action."""
+    chosen, highest = 0, -np.inf
+    for action in range(weights.shape[1]):
+        score = 0.0
+        for slot in range(terms.shape[1]):
+            score += weights[brain, action, columns[datum, slot]] * terms[datum, slot]
+        if score > highest:
+            chosen, highest = action, score
+    return chosen
+
+
+@compiled
+def choices(
+    start: int, stop: int, weights: NDArray, brains: NDArray, columns: NDArray, terms: NDArray, out: NDArray
+) -> None:
+    """out[d] is the action that brain number brains[d] takes on datum d."""
+    for datum in range(start, stop):
+        out[datum] = _choice(weights, brains[datum], columns, terms, datum)
+
+
+@compiled
+def tile_terms(
+    columns: NDArray, terms: NDArray, place: NDArray, starts: NDArray, used: NDArray, tiled: NDArray
+) -> None:
+    """List the functions that each ROWS data use, and their values there, as far as `used` has room.
+
+    Each datum is scaled to a sum of magnitudes of 1, which changes no choice and bounds the error.
+    `place` is scratch: where each function was last listed, at first -1.
+    """
+    count = 0
+    for tile in range(len(starts) - 1):
+        for row in range(ROWS):
+            datum = min(tile * ROWS + row, len(terms) - 1)
+            size = 0.0
+            for slot in range(terms.shape[1]):
+                size += abs(terms[datum, slot])
+            for slot in range(terms.shape[1]):
+                term, column = terms[datum, slot], columns[datum, slot]
+                if abs(term) <= NEGLIGIBLE * size:
+                    continue
+                if place[column] < starts[tile]:
+                    place[column] = count
+                    count += 1
+                if place[column] < len(used):
+                    used[place[column]] = column
+                    tiled[place[column] * ROWS + row] += term / size
+        starts[tile + 1] = count
+
+
+@compiled
+def _pack_leads(weights: NDArray, first: int, leads: NDArray, scale: NDArray) -> None:
+    """Lay LANES brains side by side, as each action's lead over action 0, scaled to at most 1."""
+    count, actions, functions = weights.shape
+    for lane in range(LANES):
+        brain = min(first + lane, count - 1)
+        largest = 1e-300
+        for action in range(1, actions):
+            for function in range(functions):
+                base = np.float64(weights[brain, 0, function])
+                # The second part covers the rounding of _choice itself, on large, nearly equal weights.
+                size = abs(weights[brain, action, function] - base) + ROUNDING * abs(base)
+                largest = size if size > largest else largest
+        scale[lane] = 1 / largest
+    for lane in range(LANES):
+        brain = min(first + lane, count - 1)
+        for action in range(1, actions):
+            for function in range(functions):
+                lead = weights[brain, action, function] - np.float64(weights[brain, 0, function])
+                leads[np.uintp(((action - 1) * functions + function) * LANES + lane)] = lead * scale[lane]
+
+
+@compiled
+def tiled_totals(
+    start: int,
+    stop: int,
+    weights: NDArray,
+    out: NDArray,
+    offset: float,
+    values: NDArray,
+    columns: NDArray,
+    terms: NDArray,
+    starts: NDArray,
+    used: NDArray,
+    tiled: NDArray,
+) -> None:
+    """Fill `out` for the blocks of LANES brains from `start` to `stop`."""
+    count, actions, functions = weights.shape
+    area, stride = ROWS * LANES, functions * LANES
+    scratch = np.empty(2 * area + (actions - 1) * stride + 16, np.int32)
+    skip = -np.intp(scratch.ctypes.data) % 64 // 4  # a vector load across cache lines costs double
+    chosen, slack, leads = scratch[skip:], scratch[skip + area :], scratch[skip + 2 * area :].view(np.float32)
+    sums = np.empty(LANES)
+    mask = 1  # each score carries its action's number in these bits, so that the best one names the choice
+    while mask < actions - 1:
+        mask = 2 * mask + 1
+    # Each of two scores is off by at most one rounding a term, a few from packing, and its tag.
+    doubt = _filled(np.float32(2 * (terms.shape[1] + 6 + 2 * mask) * ROUNDING))
+    zero = _filled(np.float32(0))
+
+    for block in range(start, stop):
+        first = block * LANES
+        _pack_leads(weights, first, leads, sums)
+        total = _sums_of(0.0)
+        for tile in range(len(starts) - 1):
+            best, second = zero, _filled(np.float32(-2))
+            for action in range(1, actions):
+                score = zero
+                for j in range(np.uintp(starts[tile]), np.uintp(starts[tile + 1])):
+                    score = _add_outer(
+                        score, tiled, np.intp(j) * ROWS, leads, (action - 1) * stride + used[j] * LANES
+                    )
+                score = _tagged(score, np.int32(action), np.int32(mask))
+                beaten = _if_greater(best, score, score, best)
+                second = _if_greater(beaten, second, beaten, second)
+                best = _if_greater(score, best, score, best)
+            _store_bits(chosen, best, np.int32(mask))
+            rows = min(ROWS, len(values) - tile * ROWS)
+            margin = _minus(_minus(best, second), doubt)
+            if _any_negative(margin):
+                _store_bits(slack, margin, np.int32(-1))
+                for i in range(rows * LANES):
+                    if slack[i] < 0:
+                        chosen[i] = _choice(
+                            weights,
+                            min(first + i % LANES, count - 1),
+                            columns,
+                            terms,
+                            tile * ROWS + i // LANES,
+                        )
+            for row in range(rows):
+                for action in range(actions):
+                    total = _add_if_equal(
+                        total, values[tile * ROWS + row, action], chosen, row * LANES, np.int32(action)
+                    )
+        _store_sums(sums, total)
+        for lane in range(min(LANES, count - first)):
+            out[first + lane] = offset + sums[lane]
+
+
+@compiled(fastmath={"reassoc"})
+def table_totals(
+    start: int, stop: int, weights: NDArray, out: NDArray, offset: float, values: NDArray
+) -> None:
+    """The same total when F is the weights themselves. `values` is (actions, data) here."""
+    actions, data = values.shape
+    best, earned = np.empty(data, weights.dtype), np.empty(data)
+    for brain in range(start, stop):
+        for datum in range(data):
+            best[datum], earned[datum] = weights[brain, 0, datum], values[0, datum]
+        for action in range(1, actions):
+            for datum in range(data):
+                score, highest = weights[brain, action, datum], best[datum]
+                value, kept = values[action, datum], earned[datum]
+                earned[datum] = value if score > highest else kept
+                best[datum] = max(score, highest)
+        total = 0.0
+        for datum in range(data):
+            total += earned[datum]
+        out[brain] = total
+    for brain in range(start, stop):  # apart, so that reassociation cannot mix the offset into the sum
+        out[brain] += offset

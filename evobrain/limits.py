@@ -1,0 +1,23 @@
+"""Every size past which input is refused. docs/limits.md states them for users."""
+
+from evobrain.errors import InputError
+
+STATES = 10_000
+ACTIONS = 1_000
+SENSES = 1_000
+STATES_WITH_UNLISTED_DATA = 500
+ARRAY_ENTRIES = 250_000_000  # of data x states, data x actions, data x basis terms, population x weights
+BASIS_ORDER = {"polynomial": 20, "fourier": 1_000, "radial": 1_000}
+BASIS_FUNCTIONS = 5_000_000
+MAGNITUDE = 1e150  # of a payoff or a reading, so that sums and squares stay finite
+POPULATION = 10_000_000
+GENERATIONS = 10_000_000
+CMA_WEIGHTS = 2_000
+MODEL_FILE_BYTES = 20_000_000
+DATA_FILE_BYTES = 2_000_000_000
+EXPRESSION_CHARACTERS = 500
+
+
+def require_within(what: str, amount: int, limit: int, advice: str = "") -> None:
+    if amount > limit:
+        raise InputError(f"{what}: {amount:,} is past the limit of {limit:,}" + (advice and f"; {advice}"))

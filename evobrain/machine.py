@@ -1,0 +1,65 @@
+"""How kernels are compiled and how their work is shared between cores."""
+
+import os
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager
+from functools import cache, partial
+from typing import Any
+
+import numba
+from threadpoolctl import ThreadpoolController
+
+Kernel = Callable[..., Any]
+
+# Waking a thread takes tens of microseconds, so a shorter share of a job is not worth handing over.
+NANOSECONDS_WORTH_A_THREAD = 100_000
+
+
+def compiled(function: Kernel | None = None, **options: Any) -> Kernel:
+    """Compile on first use, and keep the machine code on disk wherever that is allowed."""
+    if function is None:
+        return partial(compiled, **options)
+    options |= {"nogil": True, "error_model": "numpy"}
+    try:
+        return numba.njit(function, cache=True, **options)
+    except RuntimeError:  # no writable folder
+        return numba.njit(function, **options)
+
+
+def in_parallel(kernel: Kernel, count: int, nanoseconds: float, *arguments: Any) -> None:
+    """Run `kernel(start, stop, *arguments)` over range(count), a job of about that duration.
+
+    These are plain threads that sleep when idle. Numba's own spin, which ruins a shared machine,
+    and do not survive a fork.
+    """
+    if nanoseconds < 2 * NANOSECONDS_WORTH_A_THREAD:
+        kernel(0, count, *arguments)
+        return
+    threads = min(thread_count(), count, int(nanoseconds / NANOSECONDS_WORTH_A_THREAD))
+    cuts = [count * share // threads for share in range(threads + 1)]
+    others = [_pool(os.getpid()).submit(kernel, *cuts[i : i + 2], *arguments) for i in range(1, threads)]
+    kernel(0, cuts[1], *arguments)
+    for other in others:
+        other.result()
+
+
+def thread_count() -> int:
+    """The cores that this process may use, or NUMBA_NUM_THREADS when that is set."""
+    return numba.config.NUMBA_NUM_THREADS  # type: ignore[attr-defined]
+
+
+def serial_blas() -> AbstractContextManager[Any]:
+    """Threaded linear algebra rounds differently for each thread count, which would change a run."""
+    return _blas().limit(limits=1)
+
+
+@cache
+def _pool(process: int) -> ThreadPoolExecutor:
+    """Keyed by process, since a forked child inherits the pool but not its threads."""
+    return ThreadPoolExecutor(thread_count(), thread_name_prefix="evobrain")
+
+
+@cache
+def _blas() -> ThreadpoolController:
+    return ThreadpoolController().select(user_api="blas")
