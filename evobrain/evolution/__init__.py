@@ -1,0 +1,1 @@
+"""The generation loop and its operators. It knows only weights -> fitness."""

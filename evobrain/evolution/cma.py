@@ -1,0 +1,53 @@
+"""deap.cma as a second way to breed the next generation."""
+
+import numpy as np
+from deap import cma
+from numpy.typing import NDArray
+
+from evobrain import limits
+from evobrain.randomness import seeded_globals
+
+
+class _Sample(np.ndarray):
+    fitness: float
+
+
+class CovarianceAdaptation:
+    """CMA-ES from the founders' distribution, begun afresh when it stalls or degenerates.
+
+    Fitness ignores the scale of the weights and is flat almost everywhere, so left alone the
+    strategy's step size drifts until it overflows.
+    """
+
+    def __init__(self, genes: int, population: int) -> None:
+        limits.require_within(
+            "weights for the cma algorithm",
+            genes,
+            limits.CMA_WEIGHTS,
+            "use a smaller basis or the ga algorithm",
+        )
+        self.genes, self.population = genes, population
+        self._begin()
+
+    def __call__(self, genomes: NDArray, fitness: NDArray, stream: int) -> NDArray:
+        samples = list(genomes.astype(float).view(_Sample))
+        for sample, value in zip(samples, fitness.tolist(), strict=True):
+            sample.fitness = value
+        with np.errstate(all="ignore"):
+            self.strategy.update(samples)
+        self.stalled = 0 if fitness.max() > self.best else self.stalled + 1
+        self.best = max(self.best, fitness.max())
+        if self.stalled > 100 + self.genes or not self._healthy():
+            self._begin()
+        with seeded_globals(stream):
+            return np.array(self.strategy.generate(np.asarray), np.float32)
+
+    def _begin(self) -> None:
+        self.strategy = cma.Strategy(np.zeros(self.genes), sigma=1.0, lambda_=self.population)
+        self.best, self.stalled = -np.inf, 0
+
+    def _healthy(self) -> bool:
+        """Whether every axis of the search is finite, and wide enough to show in float32."""
+        steps = self.strategy.sigma * self.strategy.diagD
+        reach = max(np.abs(self.strategy.centroid).max(), steps.max())
+        return bool(1e-12 < reach < 1e12 and np.all(steps > 1e-6 * reach))

@@ -1,0 +1,45 @@
+"""What is remembered of each generation."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+BUFFERED = 2**15  # fitness values; summarising many generations at once costs far less than one by one
+
+
+class History:
+    """The best fitness so far, the population's mean and median, and the genomes that set records."""
+
+    def __init__(self, population: int, keep_all_champions: bool) -> None:
+        self.best = -np.inf
+        self.champions: dict[int, NDArray] = {}  # by generation; at least the first and the latest
+        self._keep_all = keep_all_champions
+        self._buffer = np.empty((max(1, BUFFERED // population), population))
+        self._summaries: list[NDArray] = []
+        self._count = 0
+
+    def record(self, genomes: NDArray, fitness: NDArray) -> bool:
+        """Whether this generation set a record."""
+        generation, self._count = self._count, self._count + 1
+        row = generation % len(self._buffer)
+        if generation and not row:
+            self._summaries.append(_summary(self._buffer))
+        self._buffer[row] = fitness
+        leader = fitness.argmax()
+        if fitness[leader] <= self.best:
+            return False
+        if len(self.champions) > 1 and not self._keep_all:
+            self.champions.popitem()
+        self.best, self.champions[generation] = float(fitness[leader]), genomes[leader].copy()
+        return True
+
+    def curves(self) -> tuple[NDArray, NDArray, NDArray]:
+        latest = _summary(self._buffer[: (self._count - 1) % len(self._buffer) + 1])
+        best, mean, median = np.hstack([*self._summaries, latest])
+        return np.maximum.accumulate(best), mean, median
+
+
+def _summary(fitness: NDArray) -> NDArray:
+    ordered, size = np.sort(fitness), fitness.shape[1]
+    return np.array(
+        [ordered[:, -1], ordered.mean(axis=1), (ordered[:, size // 2] + ordered[:, (size - 1) // 2]) / 2]
+    )

@@ -1,0 +1,77 @@
+"""The default toolbox, whose entries work on the whole population as one array.
+
+    select(genomes, fitness, count, stream) -> indices of parents
+    mate(genomes, parents, children, stream)     fills `children`
+    mutate(genomes, stream)                      in place
+    evaluate(genomes) -> fitness
+
+`stream` is an integer that fixes the operator's random numbers.
+"""
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+from deap import base
+from numpy.typing import NDArray
+
+from evobrain.evolution import kernels
+from evobrain.evolution.settings import Settings
+from evobrain.machine import in_parallel
+
+
+def default_toolbox(settings: Settings, evaluate: Callable[[NDArray], NDArray]) -> base.Toolbox:
+    selections: dict[str, Callable[..., NDArray]] = {
+        "tournament": partial(tournament, int(settings.tournament_size)),
+        "truncation": partial(truncation, settings.truncation),
+        "proportional": proportional,
+    }
+    size, rate = (
+        kernels.VARIED if value is None else float(value)
+        for value in (settings.mutation_size, settings.mutation_rate)
+    )
+    toolbox = base.Toolbox()
+    toolbox.register("select", selections[settings.selection])
+    toolbox.register("mate", uniform_crossover, float(settings.crossover))
+    toolbox.register("mutate", gaussian_mutation, size, rate)
+    toolbox.register("evaluate", evaluate)
+    return toolbox
+
+
+def tournament(size: int, genomes: NDArray, fitness: NDArray, count: int, stream: int) -> NDArray:
+    return kernels.tournament(fitness, count, stream, size)
+
+
+def truncation(share: float, genomes: NDArray, fitness: NDArray, count: int, stream: int) -> NDArray:
+    """Parents drawn evenly from the fittest share, with ties at the cut broken by lot."""
+    rng = np.random.default_rng(stream)
+    shuffled = rng.permutation(len(fitness))
+    breeders = shuffled[fittest(fitness[shuffled], max(1, round(share * len(fitness))))]
+    return breeders[rng.integers(len(breeders), size=count)]
+
+
+def proportional(genomes: NDArray, fitness: NDArray, count: int, stream: int) -> NDArray:
+    """Expected offspring in proportion to fitness above the generation's lowest, so any sign is safe."""
+    surplus = fitness - fitness.min()
+    chances = surplus / surplus.sum() if surplus.any() else None
+    return np.random.default_rng(stream).choice(len(fitness), count, p=chances)
+
+
+def fittest(fitness: NDArray, count: int) -> NDArray:
+    return np.argsort(-fitness, kind="stable")[:count]
+
+
+def uniform_crossover(
+    chance: float, genomes: NDArray, parents: NDArray, children: NDArray, stream: int
+) -> None:
+    in_parallel(
+        kernels.cross, len(children), 0.15 * children.size, genomes, parents, children, stream, chance
+    )
+
+
+def gaussian_mutation(size: float, rate: float, genomes: NDArray, stream: int) -> None:
+    if rate == 1:
+        in_parallel(kernels.mutate_all, len(genomes), 0.4 * genomes.size, genomes, stream, size)
+    else:
+        nanoseconds = 40 * len(genomes) + 15 * max(rate, 0) * genomes.size
+        in_parallel(kernels.mutate_some, len(genomes), nanoseconds, genomes, stream, size, rate)

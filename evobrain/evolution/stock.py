@@ -1,0 +1,115 @@
+"""Stock DEAP operators, and users' own, fitted to the whole-population loop."""
+
+import random
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any, TypeVar
+
+import numpy as np
+from deap.base import Toolbox
+from numpy.typing import NDArray
+
+from evobrain.errors import InputError
+from evobrain.evolution.individuals import Individual, finite, select_safely
+from evobrain.randomness import seeded_globals
+
+Operator = Callable[..., Any]
+Marked = TypeVar("Marked", bound=Operator)
+
+ENTRIES = ("select", "mate", "mutate", "evaluate")
+
+
+def whole_population(operator: Marked) -> Marked:
+    """Mark an operator as one that works on arrays of (individuals, genes), not on DEAP individuals.
+
+    select(fitness, count, rng) -> indices      mate(parents, rng) -> children
+    evaluate(genomes) -> fitness                mutate(genomes, rng) -> genomes
+    """
+    vars(operator)["whole_population"] = True  # Toolbox.register copies this to its partial
+    return operator
+
+
+def replace_operators(
+    toolbox: Toolbox, own: Toolbox, crossover: float, evaluation_streams: Iterator[int]
+) -> None:
+    """Register each entry of `own` in place of the default, seeded and with its results checked."""
+    entries = own_entries(own)
+    if not entries:
+        raise InputError(f"toolbox: expected a DEAP Toolbox with any of {', '.join(ENTRIES)}")
+    adapters: dict[str, Operator] = {
+        "select": _select,
+        "mate": partial(_mate, crossover),
+        "mutate": _mutate,
+        "evaluate": partial(_evaluate, evaluation_streams),
+    }
+    for name, operator in entries.items():
+        toolbox.register(name, adapters[name], operator)
+
+
+def own_entries(toolbox: Toolbox | None) -> dict[str, Operator]:
+    return {name: getattr(toolbox, name) for name in ENTRIES if hasattr(toolbox, name)}
+
+
+def _takes_arrays(operator: Operator) -> bool:
+    return getattr(operator, "whole_population", False)
+
+
+def _individuals(genomes: NDArray) -> list[Individual]:
+    return list(map(Individual, genomes.tolist()))
+
+
+def _select(operator: Operator, genomes: NDArray, fitness: NDArray, count: int, stream: int) -> NDArray:
+    with seeded_globals(stream):
+        if _takes_arrays(operator):
+            chosen = finite(
+                "select", operator(fitness.copy(), count, np.random.default_rng(stream)), (count,)
+            )
+            if not np.isin(chosen, np.arange(len(fitness))).all():
+                raise InputError(f"select: expected indices from 0 to {len(fitness) - 1}")
+            return chosen.astype(np.int64)
+        individuals = _individuals(genomes)
+        for individual, value in zip(individuals, fitness.tolist(), strict=True):
+            individual.fitness.values = (value,)
+        return select_safely(operator, individuals, count)
+
+
+def _mate(
+    chance: float, operator: Operator, genomes: NDArray, parents: NDArray, children: NDArray, stream: int
+) -> None:
+    with seeded_globals(stream):
+        if _takes_arrays(operator):
+            made = operator(genomes[parents], np.random.default_rng(stream))
+            uncrossed = np.array([random.random() >= chance for _ in parents[::2]]).repeat(2)[: len(parents)]
+        else:
+            made, uncrossed = _individuals(genomes[parents]), np.zeros(len(parents), bool)
+            for i in range(0, len(made) - 1, 2):
+                if random.random() < chance:
+                    made[i : i + 2] = _returned("mate", operator(made[i], made[i + 1]), 2)
+    children[:] = finite("mate", made, children.shape, np.float32)
+    children[uncrossed] = genomes[parents[uncrossed]]
+
+
+def _mutate(operator: Operator, genomes: NDArray, stream: int) -> None:
+    with seeded_globals(stream):
+        if _takes_arrays(operator):
+            made = operator(genomes, np.random.default_rng(stream))
+        else:
+            made = [_returned("mutate", operator(individual), 1)[0] for individual in _individuals(genomes)]
+    genomes[:] = finite("mutate", made, genomes.shape, np.float32)
+
+
+def _evaluate(streams: Iterator[int], operator: Operator, genomes: NDArray) -> NDArray:
+    with seeded_globals(next(streams)):
+        if _takes_arrays(operator):
+            fitness = operator(genomes.copy())
+        else:
+            fitness = [
+                _returned("evaluate", operator(individual), 1)[0] for individual in _individuals(genomes)
+            ]
+    return finite("evaluate", fitness, (len(genomes),))
+
+
+def _returned(name: str, value: Any, length: int) -> Any:
+    if not isinstance(value, tuple | list) or len(value) != length:
+        raise InputError(f"{name}: expected a tuple of length {length}, as DEAP's own operators return")
+    return value
