@@ -1,0 +1,3 @@
+from evobrain.cli.main import main
+
+main()

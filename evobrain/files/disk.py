@@ -1,0 +1,42 @@
+"""Text in, and whole files out."""
+
+import os
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import charset_normalizer
+
+from evobrain import limits
+from evobrain.errors import InputError
+
+
+def read_text(path: Path, most_bytes: int, encoding: str | None = None) -> str:
+    try:
+        limits.require_within("bytes in the file", path.stat().st_size, most_bytes)
+        content = path.read_bytes()
+    except OSError as error:
+        raise InputError(f"cannot read it: {error.strerror}") from None
+    encodings = [encoding] if encoding else ["utf_8", "utf_16", "cp1252"]
+    match = charset_normalizer.from_bytes(content, cp_isolation=encodings, threshold=1.0).best()
+    if match is None:
+        raise InputError(f"expected text in {encoding or 'UTF-8, UTF-16 or Windows-1252'}")
+    return str(match)
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """A file to write beside `path`, which takes its place only when it is whole."""
+    draft = path.with_name(f".{secrets.token_hex(6)}{path.suffix}")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            yield draft
+            with draft.open("rb+") as file:
+                os.fsync(file.fileno())
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise InputError(f"{path}: cannot write it: {error.strerror or error}") from None

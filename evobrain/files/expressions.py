@@ -1,0 +1,102 @@
+"""Numbers in model files: literals, or arithmetic over the parameters."""
+
+import ast
+import keyword
+import math
+import operator
+import re
+from collections.abc import Callable, Mapping
+from graphlib import CycleError, TopologicalSorter
+from numbers import Real
+from typing import Any
+
+from simpleeval import InvalidExpression, SimpleEval
+
+from evobrain import limits
+from evobrain.errors import InputError, listing, located, unknown
+
+NAME = re.compile(r"(?<![\w.])[^\W\d]\w*")
+FUNCTIONS: dict[str, Callable[..., Any]] = {
+    "sqrt": math.sqrt,
+    "exp": math.exp,
+    "log": math.log,
+    "abs": abs,
+    "min": min,
+    "max": max,
+}
+OPERATORS = {
+    ast.Add: operator.add,
+    ast.Sub: operator.sub,
+    ast.Mult: operator.mul,
+    ast.Div: operator.truediv,
+    ast.Pow: math.pow,  # overflows at once, where powers of integers would run for ever
+    ast.USub: operator.neg,
+    ast.UAdd: operator.pos,
+}
+GRAMMAR = (ast.Expression, ast.BinOp, ast.UnaryOp, ast.Call, ast.Name, ast.Load, ast.Constant, *OPERATORS)
+
+
+def number(written: Any, parameters: Mapping[str, float]) -> float:
+    value = _evaluate(written, parameters) if isinstance(written, str) else written
+    if isinstance(value, bool) or not isinstance(value, Real):
+        raise InputError(f"expected a number, or arithmetic in quotes, got {written!r}")
+    if not abs(value) <= limits.MAGNITUDE:  # type: ignore[operator]
+        raise InputError(f"expected a finite number of size up to {limits.MAGNITUDE:g}, got {written!r}")
+    return float(value)
+
+
+def resolve_parameters(written: Mapping[str, Any], overrides: Mapping[str, Any]) -> dict[str, float]:
+    """Parameters may be arithmetic over one another, in any order."""
+    for name in overrides.keys() - written.keys():
+        raise unknown("parameter", name, written)
+    for name in written:
+        if not NAME.fullmatch(name):
+            raise InputError(f"parameters.{name}: expected a name of letters, digits and underscores")
+    given = {**written, **overrides}
+    needs = {
+        name: given.keys() & NAME.findall(value) if isinstance(value, str) else set()
+        for name, value in given.items()
+    }
+    values: dict[str, float] = {}
+    try:
+        for name in TopologicalSorter(needs).static_order():
+            with located(f"parameters.{name}"):
+                values[name] = number(given[name], values)
+    except CycleError as error:
+        raise InputError(
+            f"parameters: these are defined by one another: {listing(error.args[1][1:])}"
+        ) from None
+    return {name: values[name] for name in given}
+
+
+def _evaluate(text: str, parameters: Mapping[str, float]) -> Any:
+    limits.require_within("characters in an expression", len(text), limits.EXPRESSION_CHARACTERS)
+    names: dict[str, float] = {}
+
+    def rename(match: re.Match[str]) -> str:
+        """Parameters get plain names, since `lambda` and the like cannot be parsed."""
+        name = match[0]
+        if name in FUNCTIONS and text[match.end() :].lstrip().startswith("("):
+            return name
+        if name not in parameters and not keyword.iskeyword(name) and name != "pi":
+            raise InputError(f"unknown name {name!r} in {text!r}; the parameters are: {listing(parameters)}")
+        if name in parameters or name == "pi":
+            names[plain := f"x{len(names)}"] = parameters.get(name, math.pi)
+            return plain
+        return name
+
+    source = NAME.sub(rename, text).replace("^", "**").replace("\N{MINUS SIGN}", "-").strip()
+    try:
+        tree = ast.parse(source, mode="eval")
+        for node in ast.walk(tree):
+            if not isinstance(node, GRAMMAR) or (
+                isinstance(node, ast.Constant) and type(node.value) not in (int, float)
+            ):
+                raise SyntaxError
+        return SimpleEval(OPERATORS, FUNCTIONS, names).eval(source, tree.body)
+    except (SyntaxError, InvalidExpression, TypeError, RecursionError):
+        raise InputError(
+            f"cannot read {text!r}; expected arithmetic with + - * / ^ ( ) and {listing(FUNCTIONS)}"
+        ) from None
+    except (ArithmeticError, ValueError) as error:
+        raise InputError(f"cannot compute {text!r}: {error}") from None

@@ -1,0 +1,147 @@
+"""Loading a model: from a file, from the catalogue, or from the same structure built in Python."""
+
+import os
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from evobrain import catalogue, limits
+from evobrain.encounters.model import Encounter
+from evobrain.encounters.observed import observed_encounter
+from evobrain.errors import InputError, listing, located
+from evobrain.files.disk import read_text
+from evobrain.files.expressions import number, resolve_parameters
+from evobrain.files.schema import ModelFile, Table, validate
+from evobrain.files.sections import Resolver
+
+ModelLike = Encounter | str | os.PathLike[str] | Mapping[str, Any]
+
+
+def load(model: ModelLike, /, **parameters: float | str) -> Encounter:
+    """Read a model from a path, a catalogue name or a dict laid out like a model file.
+
+    Keywords override its [parameters].
+    """
+    if isinstance(model, Encounter):
+        if parameters:
+            raise InputError("parameters are set as a model is loaded; pass its path or name instead")
+        return model
+    if isinstance(model, Mapping):
+        return _build("encounter", Path(), validate(model), parameters)
+    path = find(model)
+    with located(model):
+        return _build(path.stem, path.parent, validate(read_toml(path)), parameters)
+
+
+def from_table(
+    frame: Any,
+    state: str,
+    actions: Mapping[str, Any],
+    *,
+    outcomes: Mapping[str, float] | None = None,
+    **options: Any,
+) -> Encounter:
+    """A world of the rows of a DataFrame (or dict of columns). `options` are the keys of [table]."""
+    import pandas as pd
+
+    named = {
+        str(action): {str(key): value for key, value in entries.items()}
+        for action, entries in actions.items()
+    }
+    written = validate(
+        {"table": {"state": state, **options}, "actions": named, "outcomes": dict(outcomes or {})}
+    )
+    return _build(
+        "table",
+        Path(),
+        written,
+        {},
+        pd.DataFrame(frame).rename(columns=str).reset_index(drop=True).dropna(how="all"),
+    )
+
+
+def find(model: Any) -> Path:
+    if not isinstance(model, str | os.PathLike):
+        raise InputError(f"expected a model, a path or a catalogue name, got {type(model).__name__}")
+    path = Path(model).expanduser()
+    if not os.path.isfile(path):
+        if str(model).lower() in catalogue.paths():
+            return catalogue.paths()[str(model).lower()]
+        raise InputError(f"{model}: no such file, and not in the catalogue: {listing(catalogue.paths())}")
+    if path.suffix.lower() in (".csv", ".tsv", ".data", ".xlsx"):
+        raise InputError(
+            f"{model}: a table needs a model file, with [table] naming it and its state column, and [actions] giving the payoffs"
+        )
+    return path
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    text = read_text(path, limits.MODEL_FILE_BYTES)
+    try:
+        return tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"expected TOML: {error}") from None
+
+
+def _build(
+    name: str, folder: Path, written: ModelFile, overrides: Mapping[str, Any], frame: Any = None
+) -> Encounter:
+    resolver = Resolver(resolve_parameters(written.parameters, overrides))
+    description: dict[str, Any] = {
+        "description": written.description,
+        "source": written.source,
+        "parameters": resolver.parameters,
+    }
+    if (written.states is None) == (written.table is None) or (written.table and written.senses):
+        raise InputError("expected either [states] with any [senses], or a [table]")
+    prior = resolver.chances("states", written.states) if written.states else {}
+    states = tuple(prior or max(written.actions.values(), key=len))
+    limits.require_within("states", len(states), limits.STATES)
+    limits.require_within("senses", len(written.senses), limits.SENSES)
+    payoff = resolver.payoff(written.actions, written.outcomes, states)
+    description["actions"] = {
+        action: dict(zip(states, values, strict=True))
+        for action, values in zip(written.actions, payoff.T.tolist(), strict=True)
+    }
+    world: dict[str, Any] = {
+        "name": name,
+        "states": states,
+        "actions": tuple(written.actions),
+        "payoff": payoff,
+        "description": description,
+    }
+    if written.table:
+        return _observed(written.table, folder, frame, resolver, world)
+
+    senses = {sense: resolver.sense(sense, entries, states) for sense, entries in written.senses.items()}
+    description |= {"states": prior, "senses": {sense: resolved for sense, (_, resolved) in senses.items()}}
+    return Encounter(
+        prior=np.array(list(prior.values())), senses=tuple(sense for sense, _ in senses.values()), **world
+    )
+
+
+def _observed(table: Table, folder: Path, frame: Any, resolver: Resolver, world: dict[str, Any]) -> Encounter:
+    from evobrain.files import columns, observations  # pandas is slow to import
+
+    with located("table.holdout"):
+        holdout = number(table.holdout, resolver.parameters)
+        if not 0 <= holdout < 1:
+            raise InputError(f"expected a share of the rows from 0 up to 1, got {holdout:g}")
+    resolved = table.model_dump(exclude_defaults=True) | {"holdout": holdout}
+    if frame is None and table.file is None:
+        raise InputError("table.file: missing; expected the table's path, relative to the model file")
+    with located(f"table: {table.file}" if frame is None else "table"):
+        if frame is None:
+            path = folder / Path(str(table.file).replace("\\", "/")).expanduser()
+            frame, decimal, world["description"]["table_sha256"] = observations.read_rows(path, table)
+        else:
+            frame = frame[observations.used_columns(list(frame.columns), table)]
+            decimal = table.decimal or columns.decimal_mark(
+                frame[name] for name in frame.columns[1:] if name not in table.categorical
+            )
+        rows = observations.observations(frame, table, world["states"], decimal)
+        world["description"]["table"] = resolved
+        return observed_encounter(*rows, holdout, table.holdout_seed, **world)

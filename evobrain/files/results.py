@@ -1,0 +1,91 @@
+"""Saving and opening results (netCDF) and brains (JSON)."""
+
+import json
+import os
+from pathlib import Path
+from typing import Any
+
+import xarray as xr
+
+from evobrain import limits
+from evobrain.encounters.brains import Brain
+from evobrain.errors import InputError, located
+from evobrain.files.brains import brain_text, parse_brain
+from evobrain.files.disk import read_text, replacing
+from evobrain.files.versions import require_readable
+
+FORMAT = 1
+RESULT_NAME = "result.nc"  # within a folder
+
+PathLike = str | os.PathLike[str]
+
+
+def save(item: xr.Dataset | Brain, path: PathLike, *, overwrite: bool = False) -> Path:
+    """Write a result as netCDF or a brain as JSON, whole or not at all.
+
+    A file that holds anything else is kept, and refused, unless `overwrite`.
+    """
+    path = Path(path).expanduser()
+    if not isinstance(item, xr.Dataset | Brain):
+        raise InputError(f"expected a result or a brain to save, got {type(item).__name__}")
+    if os.path.exists(path) and not overwrite and not _holds(path, item):
+        raise InputError(f"{path}: it holds something else; choose another path, or pass overwrite=True")
+    with replacing(path) as draft:
+        if isinstance(item, Brain):
+            draft.write_text(brain_text(item) + "\n", encoding="utf-8")
+        else:
+            item.to_netcdf(draft, engine="h5netcdf")
+    return path
+
+
+def load_result(path: PathLike) -> xr.Dataset:
+    """Open a saved result, from its file or from the folder that `--out` made."""
+    path = Path(path).expanduser()
+    path = path / RESULT_NAME if os.path.isdir(path) else path
+    with located(path):
+        if not os.path.isfile(path):
+            raise InputError("no such file")
+        try:
+            result = xr.load_dataset(path, engine="h5netcdf")
+            found = int(provenance(result)["format"])
+        except (OSError, ValueError, LookupError, TypeError, RuntimeError):
+            raise InputError(
+                "expected a result saved by evobrain; this is something else, or damaged"
+            ) from None
+        require_readable(found, FORMAT)
+    return result
+
+
+def provenance(result: xr.Dataset) -> dict[str, Any]:
+    """What made a result: the study, resolved model, settings, seed, versions and format."""
+    return json.loads(result.attrs["provenance"])
+
+
+def load_brain(source: xr.Dataset | Brain | PathLike, *, basis: Any = None) -> Brain:
+    """A saved brain, or the best brain of a result: evolved for `evolve`, optimal for `solve`.
+
+    A basis that is a Python function is not saved, so pass it again as `basis`.
+    """
+    if isinstance(source, Brain):
+        brain = source
+    elif isinstance(source, xr.Dataset):
+        if "brain" not in source.attrs:
+            raise InputError("this result holds no brain")
+        brain = parse_brain(source.attrs["brain"], source["weights"].values)
+    elif Path(source).suffix.lower() == ".nc" or os.path.isdir(source):
+        brain = load_brain(load_result(source))
+    else:
+        with located(source):
+            brain = parse_brain(read_text(Path(source).expanduser(), limits.DATA_FILE_BYTES))
+    return brain if basis is None else brain.with_functions(basis)
+
+
+def _holds(path: Path, item: xr.Dataset | Brain) -> bool:
+    try:
+        return (
+            brain_text(load_brain(path)) == brain_text(item)
+            if isinstance(item, Brain)
+            else load_result(path).identical(item)
+        )
+    except InputError:
+        return False

@@ -1,0 +1,74 @@
+"""The sections of a model file. The numbers in them are checked as they are resolved."""
+
+from collections.abc import Mapping
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+
+from evobrain.errors import InputError, listing
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(strict=True, extra="forbid", frozen=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _known_keys(cls, written: Any) -> Any:
+        if not isinstance(written, dict):
+            return written
+        keys = lower_keys(written)
+        for key in keys:
+            if key not in cls.model_fields:
+                raise ValueError(f"unknown key {key!r}; expected one of: {listing(cls.model_fields)}")
+        return keys
+
+
+class Table(Section):
+    file: str | None = None
+    state: str
+    senses: list[str] | None = None
+    columns: list[str] | None = None
+    categorical: list[str] = Field(default_factory=list)
+    holdout: Any = 0
+    holdout_seed: int = Field(default=0, ge=0)
+    decimal: Literal[".", ","] | None = None
+    ignore_case: bool | None = None
+    encoding: str | None = None
+
+
+class ModelFile(Section):
+    description: str = ""
+    source: str = ""
+    parameters: dict[str, Any] = Field(default_factory=dict)
+    states: dict[str, Any] | None = Field(default=None, min_length=1)
+    senses: dict[str, dict[str, Any]] = Field(default_factory=dict)
+    table: Table | None = None
+    actions: dict[str, dict[str, Any]] = Field(min_length=1)
+    outcomes: dict[str, Any] = Field(default_factory=dict)
+
+
+def lower_keys(written: Mapping[str, Any]) -> dict[str, Any]:
+    """Keys that the format defines are read in any letter case."""
+    lowered = {str(key).lower(): value for key, value in written.items()}
+    if len(lowered) < len(written):
+        raise InputError(f"a key is given twice, in different letter case: {listing(written)}")
+    return lowered
+
+
+def validate(written: Mapping[str, Any]) -> ModelFile:
+    try:
+        return ModelFile.model_validate(dict(written))
+    except ValidationError as error:
+        raise InputError("; ".join(_fault(fault) for fault in error.errors()[:5])) from None
+
+
+def _fault(fault: Any) -> str:
+    wording = {
+        "missing": "missing; it is required",
+        "dict_type": f"expected a table of name = value, got {fault['input']!r:.60}",
+        "model_type": f"expected a table of key = value, got {fault['input']!r:.60}",
+        "too_short": "expected at least one entry",
+        "value_error": fault["msg"].removeprefix("Value error, "),
+    }
+    message = wording.get(fault["type"], fault["msg"].replace("Input should be", "expected"))
+    return ": ".join(filter(None, [".".join(map(str, fault["loc"])), message]))

@@ -1,0 +1,1 @@
+"""A Dataset in, a Figure out."""

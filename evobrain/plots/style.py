@@ -1,0 +1,70 @@
+"""One colour-blind-safe style, and users' text kept as text."""
+
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import matplotlib as mpl
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from numpy.typing import NDArray
+
+from evobrain.errors import unknown
+from evobrain.files.disk import replacing
+
+# Okabe and Ito's palette
+BLUE, ORANGE, GREEN, PURPLE, SKY, RED, YELLOW = PALETTE = (
+    "#0072B2",
+    "#E69F00",
+    "#009E73",
+    "#CC79A7",
+    "#56B4E9",
+    "#D55E00",
+    "#F0E442",
+)
+INK, GREY = "#222222", "#888888"
+FORMATS = (".png", ".svg", ".pdf")
+
+STYLE: dict[Any, Any] = {
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.titlelocation": "left",
+    "axes.titlesize": 11,
+    "font.size": 10,
+    "legend.frameon": False,
+    "legend.fontsize": 9,
+    "axes.formatter.use_mathtext": False,
+    "text.parse_math": False,  # a label may hold $
+    "text.usetex": False,
+    "pdf.fonttype": 42,
+    "svg.hashsalt": "evobrain",
+}
+
+
+@contextmanager
+def styled(axes: Axes | None, size: tuple[float, float] = (6, 4.2)) -> Iterator[Axes]:
+    """The axes to draw on, in a figure of their own if none are given."""
+    with mpl.rc_context(STYLE):
+        yield axes or Figure(figsize=size, layout="constrained").subplots()
+
+
+def colours(count: int) -> NDArray:
+    if count <= len(PALETTE):
+        return mpl.colors.to_rgba_array(PALETTE[:count])
+    return mpl.colormaps["viridis"](np.linspace(0, 1, count))
+
+
+def shortened(text: object, most: int = 40) -> str:
+    text = str(text)
+    return text if len(text) <= most else text[: most - 1] + "\N{HORIZONTAL ELLIPSIS}"
+
+
+def save_figure(figure: Figure, path: Path) -> None:
+    if path.suffix.lower() not in FORMATS:
+        raise unknown("figure format", path.suffix, FORMATS)
+    with replacing(path) as draft, mpl.rc_context(STYLE), warnings.catch_warnings():
+        warnings.simplefilter("once")  # a glyph that no font has is otherwise reported for every use
+        figure.savefig(draft, dpi=150)

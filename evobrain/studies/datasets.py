@@ -1,0 +1,105 @@
+"""What every result holds: the world, its yardsticks, notes and provenance."""
+
+import json
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import xarray as xr
+
+from evobrain.encounters.brains import Brain
+from evobrain.encounters.cells import Intervals, Sample
+from evobrain.encounters.model import Encounter
+from evobrain.encounters.policies import datum_labels
+from evobrain.encounters.sampling import standard_error
+from evobrain.files.brains import basis_text
+from evobrain.files.results import FORMAT
+from evobrain.files.versions import versions
+
+
+def request(study: str, model: Encounter, **details: Any) -> dict[str, Any]:
+    """Everything that decides a result, as it reads back from JSON."""
+    record = {"study": study, "model": {"name": model.name, **model.description}, **details}
+    return json.loads(json.dumps(record, default=lambda number: number.item()))
+
+
+def result(
+    model: Encounter,
+    brain: Brain | None,
+    asked: Mapping[str, Any],
+    variables: Mapping[str, Any],
+    notes: list[str],
+    **coordinates: Any,
+) -> xr.Dataset:
+    cells, labels = model.cells, datum_labels(model)
+    world: dict[str, Any] = {
+        "prior": ("state", model.prior.copy()),
+        "payoff": (("state", "action"), model.payoff.copy()),
+        "likelihood": (("state", "datum"), cells.likelihood.copy()),
+        "probability": ("datum", model.chances.copy()),
+        "sense_data": (("datum", "sense"), cells.data.copy()),
+        "numeric": ("sense", np.array([channel.levels is None for channel in model.channels], bool)),
+        "G": (("datum", "action"), model.solution.G.copy()),
+        "optimal_choice": ("datum", model.solution.choice),
+    }
+    if isinstance(cells, Intervals):
+        sense = {"sense": model.channels[cells.axis].name}
+        world |= {
+            "lower": ("datum", cells.lower.copy(), sense),
+            "upper": ("datum", cells.upper.copy(), sense),
+        }
+    names = {
+        "state": model.states,
+        "action": model.actions,
+        "sense": [channel.name for channel in model.channels],
+        **({"datum": labels} if labels else {}),
+    }
+    attributes = {
+        "study": asked["study"],
+        "model": model.name,
+        "notes": "\n".join(_world_notes(model) + notes),
+        "provenance": json.dumps({**asked, "versions": versions(), "format": FORMAT}, ensure_ascii=False),
+    }
+    if brain:
+        world["weights"] = (("action", "function"), brain.weights)
+        names["function"] = labels if labels and brain.basis.name == "table" else brain.functions
+        attributes |= {"basis": brain.basis.name, "brain": basis_text(brain.channels, brain.basis)}
+    texts = {dimension: np.array(values, object) for dimension, values in names.items()}
+    return xr.Dataset({**_yardsticks(model), **variables, **world}, {**texts, **coordinates}, attributes)
+
+
+def _yardsticks(model: Encounter) -> dict[str, Any]:
+    cells, solution = model.reference
+    figures: dict[str, Any] = {
+        "optimum": solution.optimum,
+        "blind": solution.blind,
+        "perfect_information": solution.perfect_information,
+        "gap": solution.gap,
+    }
+    if isinstance(cells, Sample):
+        figures["optimum_error"] = standard_error(cells, solution.loss[:, solution.blind_action])
+    if model.rows is not None:
+        figures |= {"rows": model.rows, "memorised": model.memorised}
+    if model.holdout is not None:
+        blind = float(model.holdout.prior @ model.payoff[:, solution.blind_action])
+        figures |= {"holdout_rows": model.holdout.rows, "holdout_blind": blind}
+    return figures
+
+
+def _world_notes(model: Encounter) -> list[str]:
+    cells, solution = model.reference
+    notes = []
+    if isinstance(cells, Sample):
+        notes.append(
+            f"These sense data cannot be listed, so values are quasi-Monte Carlo estimates from {len(cells.data):,} points, with standard errors."
+        )
+    if model.memorised:
+        advice = "The hold-out figures show" if model.holdout else "Set holdout in [table] to see"
+        notes.append(
+            f"The {model.rows:,} rows hold {len(cells.data):,} distinct data, so the optimum is in-sample memorisation. {advice} what carries over to new rows."
+        )
+    if not solution.senses_matter:
+        notes.append(
+            f"The senses are worth nothing here: no brain beats always choosing {model.actions[solution.blind_action]}."
+        )
+    return notes

@@ -1,0 +1,13 @@
+"""The catalogue, listed."""
+
+import xarray as xr
+
+from evobrain import catalogue
+from evobrain.files.models import read_toml
+
+
+def models() -> xr.Dataset:
+    """The description and source of each model in the catalogue."""
+    written = {name: read_toml(path) for name, path in catalogue.paths().items()}
+    texts = {key: ("model", [model[key] for model in written.values()]) for key in ("description", "source")}
+    return xr.Dataset(texts, {"model": list(written)})

@@ -1,0 +1,28 @@
+"""evobrain's fitness for a user's own DEAP script."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from evobrain.encounters.bases.fitting import fit_basis
+from evobrain.encounters.brains import Brain
+from evobrain.encounters.genetics import Genetics
+from evobrain.evolution.individuals import finite
+from evobrain.evolution.scripts import ScriptToolbox
+from evobrain.files.models import ModelLike, load
+
+
+def toolbox(model: ModelLike, basis: Any = None) -> ScriptToolbox:
+    """A DEAP Toolbox with individual, population, evaluate, a batching map, select, mate and mutate.
+
+    Its `genes` is the length of an individual, and `brain(individual)` gives a Brain to score or save.
+    """
+    model = load(model)
+    genetics = Genetics(model, fit_basis(model, basis))
+
+    def brain(individual: Sequence[float]) -> Brain:
+        genome = finite("individual", individual, (genetics.genes,))
+        return Brain(model.channels, genetics.basis, genetics.weights(genome[None])[0])
+
+    made = ScriptToolbox(genetics.fitness, genetics.genes)
+    made.register("brain", brain)
+    return made
