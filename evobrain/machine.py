@@ -13,7 +13,8 @@ from threadpoolctl import ThreadpoolController
 Kernel = Callable[..., Any]
 
 # Waking a thread takes tens of microseconds, so a shorter share of a job is not worth handing over.
-NANOSECONDS_WORTH_A_THREAD = 100_000
+NANOSECONDS_TO_WAKE = 40_000
+NANOSECONDS_WORTH_A_THREAD = 75_000
 
 
 def compiled(function: Kernel | None = None, **options: Any) -> Kernel:
@@ -37,7 +38,9 @@ def in_parallel(kernel: Kernel, count: int, nanoseconds: float, *arguments: Any)
         kernel(0, count, *arguments)
         return
     threads = min(thread_count(), count, int(nanoseconds / NANOSECONDS_WORTH_A_THREAD))
-    cuts = [count * share // threads for share in range(threads + 1)]
+    # This thread takes extra while the others wake, so that it seldom has to sleep and wake itself.
+    extra = round(count * NANOSECONDS_TO_WAKE / nanoseconds)
+    cuts = [extra + (count - extra) * share // threads for share in range(threads + 1)]
     others = [_pool(os.getpid()).submit(kernel, *cuts[i : i + 2], *arguments) for i in range(1, threads)]
     kernel(0, cuts[1], *arguments)
     for other in others:

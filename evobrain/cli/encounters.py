@@ -28,9 +28,9 @@ def solve(model: str, parameters: dict[str, str], as_json: bool, out: Path | Non
     metavar="B",
     help="table, linear, pairs, polynomial:DEGREE, fourier:N, radial:N, posterior or constant; or ACTION=B, repeated for each action.",
 )
-@click.option("--population", type=int, help="Brains in a generation.  [default: 400]")
+@click.option("--population", type=int, help="Brains in a generation.  [default: 256]")
 @click.option(
-    "--generations", type=int, help="Run exactly this many.  [default: until converged, at most 5000]"
+    "--generations", type=int, help="Run exactly this many.  [default: until converged, at most 10000]"
 )
 @click.option("--seed", type=int, help="Fixes the result.  [default: drawn and reported]")
 @click.option("--algorithm", metavar="ga|cma", help="A genetic algorithm or CMA-ES.  [default: ga]")

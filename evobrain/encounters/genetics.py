@@ -27,6 +27,11 @@ class Genetics:
         self.genes = self.terms.functions * (len(model.actions) if basis.shared else 1)
         self._totals = self.terms.totaller(-model.solution.loss, offset=model.reference[1].optimum)
 
+    @property
+    def sparse(self) -> bool:
+        """Whether a typical gene bears on only a small share of the data."""
+        return self.terms.is_identity or self.terms.functions >= 16 * self.terms.values.shape[1]
+
     def fitness(self, genomes: NDArray) -> NDArray:
         """Exact on the model's cells."""
         return self._totals(self._by_action(genomes))

@@ -24,6 +24,7 @@ from evobrain.machine import compiled
 _FEATURES = numba.config.CPU_FEATURES or binding.get_host_cpu_features().flatten()  # type: ignore[attr-defined]
 ROWS, LANES = 6, 32 if "+avx512f" in _FEATURES else 16  # what fits in the registers
 
+GROUP = 8  # actions whose values fit in one register
 ROUNDING = 2.0**-24
 NEGLIGIBLE = 2.0**-60  # flushed to zero, as subnormal arithmetic is slow
 
@@ -146,11 +147,21 @@ def _sums_of(builder: Any, scalar: Any) -> Any:
 
 
 @_operation(SUMS)
-def _add_if_equal(builder: Any, sums: Any, value: Any, array: Any, i: Any, wanted: Any) -> Any:
-    """where(array[i : i + LANES] == wanted, sums + value, sums)"""
-    found = builder.load(_vector_at(builder, array, i, _TAGS), align=4)
-    equal = builder.icmp_signed("==", found, _spread(builder, wanted))
-    return builder.select(equal, builder.fadd(sums, _spread(builder, value)), sums)
+def _add_chosen(builder: Any, sums: Any, values: Any, i: Any, chosen: Any, j: Any, group: Any) -> Any:
+    """Add values[i + action % GROUP] for each lane's action, chosen[j + lane], that is in this group."""
+    actions = builder.load(_vector_at(builder, chosen, j, _TAGS), align=4)
+    table = builder.load(_vector_at(builder, values, i, ir.VectorType(ir.DoubleType(), GROUP)), align=8)
+    places = builder.zext(
+        builder.and_(actions, _spread(builder, group.type(GROUP - 1))), ir.VectorType(ir.IntType(64), LANES)
+    )
+    picked = _SUMS(None)
+    for lane in map(ir.IntType(32), range(LANES)):  # LLVM turns this into one permutation a register
+        value = builder.extract_element(table, builder.extract_element(places, lane))
+        picked = builder.insert_element(picked, value, lane)
+    inside = builder.icmp_signed(
+        "==", builder.udiv(actions, _spread(builder, group.type(GROUP))), _spread(builder, group)
+    )
+    return builder.select(inside, builder.fadd(sums, picked), sums)
 
 
 @_operation(types.none)
@@ -213,25 +224,30 @@ def tile_terms(
 
 
 @compiled
-def _pack_leads(weights: NDArray, first: int, leads: NDArray, scale: NDArray) -> None:
+def _pack_leads(weights: NDArray, first: int, lanes: NDArray, scale: NDArray, leads: NDArray) -> None:
     """Lay LANES brains side by side, as each action's lead over action 0, scaled to at most 1."""
     count, actions, functions = weights.shape
+    genomes = weights.reshape(count, actions * functions)
     for lane in range(LANES):
-        brain = min(first + lane, count - 1)
-        largest = 1e-300
-        for action in range(1, actions):
-            for function in range(functions):
-                base = np.float64(weights[brain, 0, function])
+        genome = genomes[min(first + lane, count - 1)]
+        for gene in range(len(genome)):
+            lanes[gene, lane] = genome[gene]
+    scale[:] = 1e-300
+    for action in range(1, actions):
+        for function in range(functions):
+            mine, base = lanes[action * functions + function], lanes[function]
+            for lane in range(len(scale)):
                 # The second part covers the rounding of _choice itself, on large, nearly equal weights.
-                size = abs(weights[brain, action, function] - base) + ROUNDING * abs(base)
-                largest = size if size > largest else largest
-        scale[lane] = 1 / largest
-    for lane in range(LANES):
-        brain = min(first + lane, count - 1)
-        for action in range(1, actions):
-            for function in range(functions):
-                lead = weights[brain, action, function] - np.float64(weights[brain, 0, function])
-                leads[np.uintp(((action - 1) * functions + function) * LANES + lane)] = lead * scale[lane]
+                size = abs(mine[lane] - np.float64(base[lane])) + ROUNDING * abs(base[lane])
+                scale[lane] = max(scale[lane], size)
+    for lane in range(len(scale)):
+        scale[lane] = 1 / scale[lane]
+    for action in range(1, actions):
+        for function in range(functions):
+            mine, base = lanes[action * functions + function], lanes[function]
+            lead = leads[((action - 1) * functions + function) * LANES :]
+            for lane in range(len(scale)):
+                lead[lane] = (mine[lane] - np.float64(base[lane])) * scale[lane]
 
 
 @compiled
@@ -248,13 +264,16 @@ def tiled_totals(
     used: NDArray,
     tiled: NDArray,
 ) -> None:
-    """Fill `out` for the blocks of LANES brains from `start` to `stop`."""
+    """Fill `out` for the blocks of LANES brains from `start` to `stop`.
+
+    `values` is (data, actions) flattened, followed by zeros to the end of the last tile and GROUP more.
+    """
     count, actions, functions = weights.shape
-    area, stride = ROWS * LANES, functions * LANES
+    area, stride, groups = ROWS * LANES, functions * LANES, -(-actions // GROUP)
     scratch = np.empty(2 * area + (actions - 1) * stride + 16, np.int32)
     skip = -np.intp(scratch.ctypes.data) % 64 // 4  # a vector load across cache lines costs double
     chosen, slack, leads = scratch[skip:], scratch[skip + area :], scratch[skip + 2 * area :].view(np.float32)
-    sums = np.empty(LANES)
+    lanes, sums = np.empty((actions * functions, LANES), weights.dtype), np.empty(LANES)
     mask = 1  # each score carries its action's number in these bits, so that the best one names the choice
     while mask < actions - 1:
         mask = 2 * mask + 1
@@ -264,7 +283,7 @@ def tiled_totals(
 
     for block in range(start, stop):
         first = block * LANES
-        _pack_leads(weights, first, leads, sums)
+        _pack_leads(weights, first, lanes, sums, leads)
         total = _sums_of(0.0)
         for tile in range(len(starts) - 1):
             best, second = zero, _filled(np.float32(-2))
@@ -279,7 +298,7 @@ def tiled_totals(
                 second = _if_greater(beaten, second, beaten, second)
                 best = _if_greater(score, best, score, best)
             _store_bits(chosen, best, np.int32(mask))
-            rows = min(ROWS, len(values) - tile * ROWS)
+            rows = min(ROWS, len(terms) - tile * ROWS)
             margin = _minus(_minus(best, second), doubt)
             if _any_negative(margin):
                 _store_bits(slack, margin, np.int32(-1))
@@ -292,11 +311,10 @@ def tiled_totals(
                             terms,
                             tile * ROWS + i // LANES,
                         )
-            for row in range(rows):
-                for action in range(actions):
-                    total = _add_if_equal(
-                        total, values[tile * ROWS + row, action], chosen, row * LANES, np.int32(action)
-                    )
+            for group in range(groups):
+                for row in range(ROWS):
+                    place = (tile * ROWS + row) * actions + group * GROUP
+                    total = _add_chosen(total, values, place, chosen, row * LANES, np.int32(group))
         _store_sums(sums, total)
         for lane in range(min(LANES, count - first)):
             out[first + lane] = offset + sums[lane]

@@ -40,7 +40,7 @@ class Scorer:
             return self._along_the_line(self.cells, weights)
         if len(weights) == 1:
             return self._losses(weights[0]).sum(keepdims=True)
-        return self._terms.totaller(self.loss)(np.require(weights, np.float64, "CW"))
+        return self._terms.totaller(self.loss)(np.require(weights, np.float64, ["C", "W"]))
 
     def regret_error(self, weights: NDArray) -> float:
         return standard_error(self.cells, self._losses(weights)) if isinstance(self.cells, Sample) else 0.0
@@ -62,7 +62,7 @@ class Scorer:
 
     def _along_the_line(self, cells: Intervals, weights: NDArray) -> NDArray:
         """Charge each interval for the action at its lower end, then correct at every change within it."""
-        weights, count = np.require(weights, np.float64, "CW"), len(cells.data)
+        weights, count = np.require(weights, np.float64, ["C", "W"]), len(cells.data)
         probes = points_within(cells.lower, cells.upper, np.linspace(0, 1, PROBES_A_CELL))
         terms = self._terms_on_line(cells, np.arange(count).repeat(PROBES_A_CELL), probes.ravel())
         regrets, brackets = np.empty(len(weights)), []

@@ -24,8 +24,8 @@ class Terms:
 
     def __post_init__(self) -> None:
         # One memory layout means one compilation of each kernel.
-        object.__setattr__(self, "columns", np.require(self.columns, np.int32, "CW"))
-        object.__setattr__(self, "values", np.require(self.values, np.float64, "CW"))
+        object.__setattr__(self, "columns", np.require(self.columns, np.int32, ["C", "W"]))
+        object.__setattr__(self, "values", np.require(self.values, np.float64, ["C", "W"]))
 
     @classmethod
     def dense(cls, matrix: NDArray) -> "Terms":
@@ -62,7 +62,7 @@ class Terms:
         """The action at each datum of brain number `brains`, which may differ from datum to datum."""
         out = np.empty(len(self.values), np.int64)
         arguments = (
-            np.require(weights, np.float64, "CW"),
+            np.require(weights, np.float64, ["C", "W"]),
             np.full(len(out), brains),
             self.columns,
             self.values,
@@ -78,7 +78,12 @@ class Terms:
             fixed: tuple[NDArray, ...] = (np.array(values.T, np.float64, order="C"),)
         else:
             run, block = kernel.tiled_totals, kernel.LANES
-            fixed = (np.require(values, np.float64, "CW"), self.columns, self.values, *self._tiles)
+            fixed = (
+                np.append(values, np.zeros(kernel.ROWS * values.shape[1] + kernel.GROUP)),
+                self.columns,
+                self.values,
+                *self._tiles,
+            )
             cost = 0.01 * fixed[-1].size * (values.shape[1] - 1) + 0.05 * values.size
 
         def totals(weights: NDArray) -> NDArray:

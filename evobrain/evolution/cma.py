@@ -19,6 +19,9 @@ class CovarianceAdaptation:
     strategy's step size drifts until it overflows.
     """
 
+    best: float
+    stalled: int  # generations since `best` rose
+
     def __init__(self, genes: int, population: int) -> None:
         limits.require_within(
             "weights for the cma algorithm",

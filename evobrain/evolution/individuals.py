@@ -60,7 +60,7 @@ def finite(what: str, values: Any, shape: tuple[int, ...], dtype: type = np.floa
     """What a user's code returned, as an array. A NaN would displace the best individual."""
     try:
         with np.errstate(over="ignore"):
-            array = np.array(values, dtype, order="C")
+            array: NDArray = np.array(values, dtype, order="C")
     except (TypeError, ValueError):
         raise InputError(f"{what}: expected numbers of shape {shape}") from None
     if array.shape != shape:

@@ -11,10 +11,7 @@ from evobrain.machine import compiled
 
 U32, U64, F32 = np.uint32, np.uint64, np.float32
 
-# The range of varied mutation sizes, uniform in their logarithm. Founders' weights have size 1.
-SMALLEST_STEP, LARGEST_STEP = 0.05, 20.0
-VARIED = -1.0  # as a size or a rate: drawn afresh for each child
-BATCH = 256
+BATCH = 256  # normal numbers made at once
 
 
 @compiled
@@ -66,25 +63,37 @@ def _two_normals(bits: np.uint64) -> tuple[np.float32, np.float32]:
 
 
 @compiled
-def _step(key: np.uint64, size: float) -> float:
-    if size != VARIED:
-        return size
-    return SMALLEST_STEP * np.exp(np.log(LARGEST_STEP / SMALLEST_STEP) * _uniform(key, 0))
+def _fill_normals(noise: NDArray, seed: int, batch: int) -> None:
+    key = _key(seed, -2 - batch)  # clear of the individuals' keys
+    for i in range(BATCH // 2):
+        noise[i], noise[i + BATCH // 2] = _two_normals(_bits(key, i))
 
 
 @compiled
-def mutate_all(start: int, stop: int, genomes: NDArray, seed: int, size: float) -> None:
+def _below(bits: np.uint64, limit: int) -> np.uint64:
+    """From the upper half of the bits."""
+    return (bits >> U64(32)) * U64(limit) >> U64(32)
+
+
+@compiled
+def _step(bits: np.uint64, smallest: float, largest: float) -> np.float32:
+    """One child's mutation size: any float32 in the range, so that each octave is equally likely."""
+    low, high = F32(smallest).view(np.int32), F32(largest).view(np.int32)
+    return np.int32(low + np.int32(_below(bits, high - low))).view(F32)
+
+
+@compiled
+def mutate_all(start: int, stop: int, genomes: NDArray, seed: int, smallest: float, largest: float) -> None:
     """Add normal noise to every weight. It is made in batches, so short genomes fill the vectors too."""
     genes = genomes.shape[1]
     noise, made = np.empty(BATCH, F32), -1
     for child in range(start, stop):
-        step, gene = F32(_step(_key(seed, child), size)), 0
+        step, gene = _step(_key(seed, child), smallest, largest), 0
         while gene < genes:
             batch, used = (child * genes + gene) // BATCH, (child * genes + gene) % BATCH
             if batch != made:
-                key, made = _key(seed, -2 - batch), batch
-                for i in range(BATCH // 2):
-                    noise[i], noise[i + BATCH // 2] = _two_normals(_bits(key, i))
+                _fill_normals(noise, seed, batch)
+                made = batch
             count = min(genes - gene, BATCH - used)
             for j in range(U64(count)):
                 genomes[child, U64(gene) + j] += step * noise[U64(used) + j]
@@ -92,25 +101,37 @@ def mutate_all(start: int, stop: int, genomes: NDArray, seed: int, size: float) 
 
 
 @compiled
-def mutate_some(start: int, stop: int, genomes: NDArray, seed: int, size: float, rate: float) -> None:
-    """Add normal noise to each weight with that chance.
-
-    At the varied rate a child has n or more mutations with chance 1 / n, up to its number of weights.
-    """
-    genes = genomes.shape[1]
+def mutate_some(
+    start: int, stop: int, genomes: NDArray, seed: int, smallest: float, largest: float, rate: float
+) -> None:
+    """Add normal noise to each weight with that chance, skipping from one mutation to the next."""
     for child in range(start, stop):
         key = _key(seed, child)
-        step, gene = _step(key, size), -1
-        for i in range(min(genes, int(1 / _uniform(key, 1))) if rate == VARIED else genes):
-            draw = _uniform(key, 2 * i + 2)
-            if rate == VARIED:
-                gene = int(genes * draw)
-            else:
-                passed_over = np.log(draw) / np.log1p(-rate)
-                if not passed_over < genes - 1 - gene:
-                    break
-                gene += 1 + int(passed_over)
-            genomes[child, gene] += step * _two_normals(_bits(key, 2 * i + 3))[0]
+        step, gene = _step(key, smallest, largest), -1
+        for i in range(genomes.shape[1]):
+            passed_over = np.log(_uniform(key, 2 * i)) / np.log1p(-rate)
+            if not passed_over < genomes.shape[1] - 1 - gene:
+                break
+            gene += 1 + int(passed_over)
+            genomes[child, gene] += step * _two_normals(_bits(key, 2 * i + 1))[0]
+
+
+@compiled
+def mutate_varied(genomes: NDArray, seed: int, smallest: float, largest: float) -> None:
+    """A child has n or more mutations with chance 1 / n, up to its number of weights."""
+    children, genes = genomes.shape
+    steps, counts = np.empty(children, F32), np.empty(children, np.int32)
+    for child in range(children):
+        bits = _key(seed, child)
+        steps[child] = _step(bits, smallest, largest)
+        counts[child] = min(F32(genes), F32(2**24) / F32(np.int32(bits & U64(2**24 - 1)) + 1))
+    noise, places, drawn = np.empty(BATCH, F32), _key(seed, -1), 0
+    for child in range(children):
+        for _ in range(counts[child]):
+            if drawn % BATCH == 0:
+                _fill_normals(noise, seed, drawn // BATCH)
+            genomes[child, _below(_bits(places, drawn), genes)] += steps[child] * noise[drawn % BATCH]
+            drawn += 1
 
 
 @compiled
@@ -138,7 +159,7 @@ def tournament(fitness: NDArray, count: int, seed: int, size: int) -> NDArray:
     for i in range(count):
         winner = U64(0)
         for entry in range(size):
-            rival = (_bits(key, i * size + entry) >> U64(32)) * U64(len(fitness)) >> U64(32)
+            rival = _below(_bits(key, i * size + entry), len(fitness))
             winner = rival if (entry == 0) | (fitness[rival] > fitness[winner]) else winner
         winners[i] = winner
     return winners

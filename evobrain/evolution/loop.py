@@ -49,7 +49,7 @@ def generations(
             raise InputError("toolbox: the cma algorithm has no select, mate or mutate to replace")
 
     genomes = np.zeros((settings.population, genes), np.float32)
-    kernels.mutate_all(0, len(genomes), genomes, stream, 1.0)
+    kernels.mutate_all(0, len(genomes), genomes, stream, 1.0, 1.0)
     breed = (
         CovarianceAdaptation(genes, len(genomes))
         if settings.algorithm == "cma"

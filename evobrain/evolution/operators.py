@@ -26,14 +26,10 @@ def default_toolbox(settings: Settings, evaluate: Callable[[NDArray], NDArray]) 
         "truncation": partial(truncation, settings.truncation),
         "proportional": proportional,
     }
-    size, rate = (
-        kernels.VARIED if value is None else float(value)
-        for value in (settings.mutation_size, settings.mutation_rate)
-    )
     toolbox = base.Toolbox()
     toolbox.register("select", selections[settings.selection])
     toolbox.register("mate", uniform_crossover, float(settings.crossover))
-    toolbox.register("mutate", gaussian_mutation, size, rate)
+    toolbox.register("mutate", gaussian_mutation, *settings.mutation_sizes, settings.mutation_rate)
     toolbox.register("evaluate", evaluate)
     return toolbox
 
@@ -69,9 +65,13 @@ def uniform_crossover(
     )
 
 
-def gaussian_mutation(size: float, rate: float, genomes: NDArray, stream: int) -> None:
-    if rate == 1:
-        in_parallel(kernels.mutate_all, len(genomes), 0.4 * genomes.size, genomes, stream, size)
-    else:
-        nanoseconds = 40 * len(genomes) + 15 * max(rate, 0) * genomes.size
-        in_parallel(kernels.mutate_some, len(genomes), nanoseconds, genomes, stream, size, rate)
+def gaussian_mutation(
+    smallest: float, largest: float, rate: float | None, genomes: NDArray, stream: int
+) -> None:
+    if rate is None:
+        kernels.mutate_varied(genomes, stream, smallest, largest)
+    elif rate == 1:
+        in_parallel(kernels.mutate_all, len(genomes), 0.4 * genomes.size, genomes, stream, smallest, largest)
+    elif rate:
+        nanoseconds = 15 * (len(genomes) + rate * genomes.size)
+        in_parallel(kernels.mutate_some, len(genomes), nanoseconds, genomes, stream, smallest, largest, rate)

@@ -1,6 +1,8 @@
 """What a user can set about evolution, with the defaults."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
+
+import numpy as np
 
 from evobrain import limits
 from evobrain.errors import InputError, require_between, require_whole, unknown
@@ -8,18 +10,22 @@ from evobrain.errors import InputError, require_between, require_whole, unknown
 ALGORITHMS = ("ga", "cma")
 SELECTIONS = ("tournament", "truncation", "proportional")
 
+# Default mutation sizes, where founders' weights have size 1. A gene that bears on few data must be able
+# to leap past rivals that have drifted away. Where all bear on all, a leap drives rare actions extinct.
+STEPS, LEAPS = (0.2, 2.0), (0.5, 20.0)
+
 
 @dataclass(frozen=True)
 class Settings:
     algorithm: str = "ga"
-    population: int = 400
+    population: int = 256
     selection: str = "tournament"
     tournament_size: int = 4
     truncation: float = 0.25  # the share that breeds
     elite: int = 1
     crossover: float = 1.0  # the chance for each pair; True and False will do
-    mutation_size: float | None = None  # None: varied from child to child
-    mutation_rate: float | None = None  # likewise
+    mutation_size: float | tuple[float, float] | None = None  # a pair is a range; None leaves it to the basis
+    mutation_rate: float | None = None  # None: varied from child to child
 
     def __post_init__(self) -> None:
         if self.algorithm not in ALGORITHMS:
@@ -32,12 +38,31 @@ class Settings:
         require_between("truncation", self.truncation, 0, 1)
         require_between("crossover", self.crossover, 0, 1)
         if self.mutation_size is not None:
-            require_between("mutation_size", self.mutation_size, 0, 1e6)
+            sizes = (
+                self.mutation_size if isinstance(self.mutation_size, tuple | list) else [self.mutation_size]
+            )
+            for size in sizes:
+                require_between("mutation_size", size, 0, 1e6)
+            if len(sizes) != 1 and not (len(sizes) == 2 and 0 < sizes[0] <= sizes[1]):
+                raise InputError(
+                    f"mutation_size: expected a number or (smallest, largest) above 0, got {sizes}"
+                )
         if self.mutation_rate is not None:
             require_between("mutation_rate", self.mutation_rate, 0, 1)
         for field in fields(self):
             if getattr(self, field.name) != field.default and field.name in self.unused:
                 raise InputError(f"{field.name} has no effect with {self._method}; leave it out")
+
+    def suited_to(self, sparse: bool) -> "Settings":
+        """Fill in the mutation size. `sparse` says that each gene bears on few data."""
+        if self.mutation_size is not None or "mutation_size" in self.unused:
+            return self
+        return replace(self, mutation_size=LEAPS if sparse else STEPS)
+
+    @property
+    def mutation_sizes(self) -> tuple[float, float]:
+        sizes = np.atleast_1d(STEPS if self.mutation_size is None else self.mutation_size)
+        return float(sizes[0]), float(sizes[-1])
 
     @property
     def unused(self) -> set[str]:

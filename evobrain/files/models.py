@@ -98,7 +98,7 @@ def _build(
     if (written.states is None) == (written.table is None) or (written.table and written.senses):
         raise InputError("expected either [states] with any [senses], or a [table]")
     prior = resolver.chances("states", written.states) if written.states else {}
-    states = tuple(prior or max(written.actions.values(), key=len))
+    states = tuple(prior or sorted(written.actions.values(), key=len, reverse=True)[0])
     limits.require_within("states", len(states), limits.STATES)
     limits.require_within("senses", len(written.senses), limits.SENSES)
     payoff = resolver.payoff(written.actions, written.outcomes, states)

@@ -72,7 +72,7 @@ class Resolver:
         if not isinstance(written, str):
             return number(written, self.parameters)
         name = written if written in self.parameters and not named else same_name(written, outcomes)
-        if name in outcomes:
+        if name is not None and name in outcomes:
             if not named and self.parameters.get(written, outcomes[name]) != outcomes[name]:
                 raise InputError(f"{written!r} is both an outcome and a parameter; rename one")
             return outcomes[name]

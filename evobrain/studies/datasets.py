@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import xarray as xr
 
 from evobrain.encounters.brains import Brain
@@ -64,8 +65,21 @@ def result(
         world["weights"] = (("action", "function"), brain.weights)
         names["function"] = labels if labels and brain.basis.name == "table" else brain.functions
         attributes |= {"basis": brain.basis.name, "brain": basis_text(brain.channels, brain.basis)}
-    texts = {dimension: np.array(values, object) for dimension, values in names.items()}
-    return xr.Dataset({**_yardsticks(model), **variables, **world}, {**texts, **coordinates}, attributes)
+    labelled = {name: pd.Index(values, dtype=object) for name, values in names.items()}
+    return _dataset({**_yardsticks(model), **variables, **world}, labelled | coordinates, attributes)
+
+
+def _dataset(
+    variables: Mapping[str, Any], coordinates: Mapping[str, Any], attributes: Mapping[str, str]
+) -> xr.Dataset:
+    """xr.Dataset(...) from parts made ready, since its own conversions outlast a short run."""
+    indexes = {name: xr.indexes.PandasIndex(labels, name) for name, labels in coordinates.items()}
+    axes = {name: index.create_variables()[name] for name, index in indexes.items()}
+    arrays = {
+        name: xr.Variable(*(value if isinstance(value, tuple) else ((), np.asarray(value))), fastpath=True)
+        for name, value in variables.items()
+    }
+    return xr.Dataset(arrays, xr.Coordinates(axes, indexes), attributes)
 
 
 def _yardsticks(model: Encounter) -> dict[str, Any]:

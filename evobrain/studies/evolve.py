@@ -28,7 +28,7 @@ from evobrain.randomness import resolve_seed
 from evobrain.studies import datasets
 from evobrain.studies.score import holdout_figures, regret_figures
 
-GENERATION_CAP = 5_000
+GENERATION_CAP = 10_000
 
 Progress = Callable[[int, float], None]
 
@@ -46,7 +46,7 @@ def evolve(
     """Evolve brains in a world, and report the best one's exact regret.
 
     basis        a name, an array (data, functions), a function of the sense data, or {action: any of those}
-    generations  exactly this many; by default, until the best brain converges or 5,000 have passed
+    generations  exactly this many; by default, until the best brain converges or 10,000 have passed
     seed         drawn and reported if omitted
     toolbox      a DEAP Toolbox whose select, mate, mutate or evaluate replace the defaults
     progress     called with (generation, best regret so far) in each generation
@@ -88,6 +88,7 @@ class Evolution:
             Genetics(self.model, self.basis),
             Scorer(self.model, self.model.channels, self.basis),
         )
+        self.settings = self.settings.suited_to(self.genetics.sparse)
         # On intervals and samples the search sees a stand-in, unless the brain can tell no finer data apart.
         self.search_is_exact = type(self.model.cells) is Cells or all(
             isinstance(part, Lookup) for part in self.basis.parts

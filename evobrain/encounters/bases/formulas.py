@@ -77,9 +77,8 @@ class Formula:
             for gauge, x in columns
             if self.form == "polynomial" and gauge.channel.levels is None
         ]
-        parts += [
-            Terms.dense(math.prod(standard[i] for i in factors)[:, None]) for factors in self._monomials()
-        ]  # type: ignore[index]
+        for factors in self._monomials():
+            parts.append(Terms.dense(np.prod([standard[i] for i in factors], axis=0)[:, None]))
         return Terms.joined(parts)
 
     def labels(self) -> list[str]:
