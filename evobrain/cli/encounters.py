@@ -39,6 +39,9 @@ def solve(model: str, parameters: dict[str, str], as_json: bool, out: Path | Non
 )
 @click.option("--tournament-size", type=int, help="Entrants in each tournament.  [default: 4]")
 @click.option("--truncation", type=float, help="The share that breeds under truncation.  [default: 0.25]")
+@click.option(
+    "--baseline", type=float, help="The fitness that leaves no offspring under proportional selection."
+)
 @click.option("--elite", type=int, help="The fittest few, copied unchanged.  [default: 1]")
 @click.option("--crossover/--no-crossover", default=None, help="Uniform crossover.  [default: on]")
 @click.option("--mutation-size", type=float, help="A mutation's standard deviation.  [default: varied]")
@@ -50,18 +53,16 @@ def evolve(
     out: Path | None,
     overwrite: bool,
     basis: tuple[str, ...],
-    generations: int | None,
-    seed: int | None,
     **settings: Any,
 ) -> None:
     """Evolve brains in MODEL, and say how close to the optimum they came."""
     from evobrain.cli import output
-    from evobrain.studies.evolve import Evolution
+    from evobrain.studies.evolve import plan
 
     shared = len(basis) == 1 and "=" not in basis[0]
     wanted = basis[0] if shared else options.assignments(None, None, basis) or None
     given = {name: value for name, value in settings.items() if value is not None}
-    evolution = Evolution(eb.load(model, **parameters), wanted, generations, seed, None, given)
+    evolution = plan(eb.load(model, **parameters), wanted, **given)
     output.claim(out, evolution.request, overwrite)
     with output.progress_bar(evolution.last_generation) as progress:
         run = evolution.run(progress)

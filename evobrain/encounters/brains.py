@@ -48,7 +48,7 @@ class Brain:
         data = encode(self.channels, readings, allow_unseen)
         if not allow_unseen and (unseen := self.unseen(data)).any():
             raise InputError(
-                f"datum {unseen.argmax() + 1} never occurred in this brain's world, so its {self.basis.name} basis has no weights for it; allow unseen data to act regardless"
+                f"datum {unseen.argmax() + 1} holds something that never occurred in this brain's world, so it has no weights for it; allow unseen data to act regardless"
             )
         return np.array(self.actions, object)[self.basis.terms(data).choices(self.weights[None])]
 
@@ -60,8 +60,8 @@ class Brain:
                 unseen |= part.find(data) < 0
             elif isinstance(part, Formula):
                 for gauge, column in zip(part.gauges, data.T, strict=False):
-                    if gauge.channel.levels is not None:
-                        unseen |= ~np.isnan(column) & ~np.isin(column, gauge.marked)
+                    needs_one = np.isnan(column) | (gauge.channel.levels is not None)
+                    unseen |= needs_one & (positions(column[:, None], gauge.marked[:, None]) < 0)
             elif isinstance(part, Posterior):
                 for sense, columns in columns_of(part.senses, data):
                     if isinstance(sense, Listed):

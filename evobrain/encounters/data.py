@@ -136,8 +136,8 @@ def positions(data: NDArray, among: NDArray) -> NDArray:
     """Where each datum stands among those distinct ones, or -1."""
     if data is among:
         return np.arange(len(data))
-    if not among.shape[1]:
-        return np.zeros(len(data), np.int64)
+    if not among.size:
+        return np.full(len(data), len(among) - 1)
     wanted, keys = _keys(data), _keys(among)
     order = np.argsort(keys)
     found = order[np.minimum(np.searchsorted(keys[order], wanted), len(keys) - 1)]

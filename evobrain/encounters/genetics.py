@@ -7,6 +7,8 @@ from numpy.typing import NDArray
 
 from evobrain.encounters.bases.conditioning import condition
 from evobrain.encounters.bases.fitting import Basis, typicality
+from evobrain.encounters.bases.lookups import Lookup
+from evobrain.encounters.cells import Cells
 from evobrain.encounters.model import Encounter
 from evobrain.encounters.terms import Terms
 from evobrain.machine import serial_blas
@@ -31,6 +33,11 @@ class Genetics:
     def sparse(self) -> bool:
         """Whether a typical gene bears on only a small share of the data."""
         return self.terms.is_identity or self.terms.functions >= 16 * self.terms.values.shape[1]
+
+    @property
+    def exact(self) -> bool:
+        """Whether `fitness` is the true one: the cells are all the data, or all that the brain tells apart."""
+        return type(self.model.cells) is Cells or all(isinstance(part, Lookup) for part in self.basis.parts)
 
     def fitness(self, genomes: NDArray) -> NDArray:
         """Exact on the model's cells."""

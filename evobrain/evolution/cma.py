@@ -32,7 +32,7 @@ class CovarianceAdaptation:
         self.genes, self.population = genes, population
         self._begin()
 
-    def __call__(self, genomes: NDArray, fitness: NDArray, stream: int) -> NDArray:
+    def breed(self, genomes: NDArray, fitness: NDArray, stream: int) -> NDArray:
         samples = list(genomes.astype(float).view(_Sample))
         for sample, value in zip(samples, fitness.tolist(), strict=True):
             sample.fitness = value

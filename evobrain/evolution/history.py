@@ -32,6 +32,9 @@ class History:
         self.best, self.champions[generation] = float(fitness[leader]), genomes[leader].copy()
         return True
 
+    def latest(self) -> NDArray:
+        return self._buffer[(self._count - 1) % len(self._buffer)].copy()
+
     def curves(self) -> tuple[NDArray, NDArray, NDArray]:
         latest = _summary(self._buffer[: (self._count - 1) % len(self._buffer) + 1])
         best, mean, median = np.hstack([*self._summaries, latest])

@@ -1,10 +1,8 @@
-"""The one generation loop, and the genetic algorithm's way of breeding."""
+"""The one generation loop."""
 
-from collections.abc import Callable, Iterator
-from itertools import count
+from collections.abc import Callable
 
 import numpy as np
-from deap import base
 from numpy.typing import NDArray
 
 from evobrain import limits
@@ -13,68 +11,59 @@ from evobrain.evolution import kernels
 from evobrain.evolution.cma import CovarianceAdaptation
 from evobrain.evolution.operators import default_toolbox, fittest
 from evobrain.evolution.settings import Settings
-from evobrain.evolution.stock import own_entries, replace_operators
+from evobrain.evolution.stock import Toolbox, own_entries, replace_operators
 from evobrain.randomness import first_stream
 
-Breed = Callable[[NDArray, NDArray, int], NDArray]
+Evaluate = Callable[[NDArray, int, int], NDArray]  # (genomes, generation, random stream) -> fitness
 
-STREAMS_A_GENERATION = 4  # select, mate, mutate, evaluate
+FOUND, EVALUATE, SELECT, MATE, MUTATE = STREAMS = range(5)  # each generation has one of each
 
 
-def generations(
-    evaluate: Callable[[NDArray], NDArray],
-    genes: int,
-    settings: Settings,
-    seed: int,
-    own: base.Toolbox | None = None,
-) -> Iterator[tuple[NDArray, NDArray]]:
-    """Yield (genomes, fitness) for the founders and for every generation after, without end.
+class Loop:
+    """A population, evaluated afresh in every generation. Entries of the `own` toolbox replace the defaults.
 
-    Everyone is evaluated in every generation. The genomes' memory is reused, so copy what you keep.
-    Entries of the user's `own` toolbox replace the defaults.
+    The memory behind `genomes` is reused, so copy what you keep.
     """
-    limits.require_within(
-        "population x weights",
-        settings.population * genes,
-        limits.ARRAY_ENTRIES,
-        "use a smaller population or basis",
-    )
-    stream = first_stream(seed)
-    toolbox = default_toolbox(settings, evaluate)
-    if own is not None:
-        replace_operators(
-            toolbox, own, settings.crossover, count(stream + STREAMS_A_GENERATION, STREAMS_A_GENERATION)
+
+    fitness: NDArray
+
+    def __init__(
+        self, evaluate: Evaluate, genes: int, settings: Settings, seed: int, own: Toolbox | None = None
+    ) -> None:
+        advice = "use a smaller population or basis"
+        limits.require_within(
+            "population x weights", settings.population * genes, limits.ARRAY_ENTRIES, advice
         )
-        if settings.algorithm == "cma" and list(own_entries(own)) != ["evaluate"]:
+        self.toolbox = default_toolbox(settings, evaluate)
+        if own is not None:
+            replace_operators(self.toolbox, own, settings.crossover)
+        self._cma = CovarianceAdaptation(genes, settings.population) if settings.algorithm == "cma" else None
+        if self._cma and own_entries(own).keys() - {"evaluate"}:
             raise InputError("toolbox: the cma algorithm has no select, mate or mutate to replace")
 
-    genomes = np.zeros((settings.population, genes), np.float32)
-    kernels.mutate_all(0, len(genomes), genomes, stream, 1.0, 1.0)
-    breed = (
-        CovarianceAdaptation(genes, len(genomes))
-        if settings.algorithm == "cma"
-        else _genetic(toolbox, settings.elite, genomes)
-    )
-    for streams in count(stream + 1, STREAMS_A_GENERATION):
-        fitness = toolbox.evaluate(genomes)
-        yield genomes, fitness
-        genomes = breed(genomes, fitness, streams)
+        self.generation, self._elite, self._stream = 0, settings.elite, first_stream(seed)
+        self.genomes = np.zeros((settings.population, genes), np.float32)
+        self._spare = np.empty_like(self.genomes)
+        kernels.mutate_all(0, len(self.genomes), self.genomes, self._stream + FOUND, 1.0, 1.0)
 
+    def begin(self) -> None:
+        """Evaluate the founders: standard normal genes, unless the caller has changed them."""
+        self.fitness = self.toolbox.evaluate(self.genomes, 0, self._stream + EVALUATE)
 
-def _genetic(toolbox: base.Toolbox, elite: int, founders: NDArray) -> Breed:
-    spare = np.empty_like(founders)
-
-    def breed(genomes: NDArray, fitness: NDArray, stream: int) -> NDArray:
-        nonlocal spare
-        successors, spare = spare, genomes
-        if elite == 1:  # the default needs no sort
-            successors[0] = genomes[fitness.argmax()]
-        elif elite:
-            successors[:elite] = genomes[fittest(fitness, elite)]
-        children = successors[elite:]
-        parents = toolbox.select(genomes, fitness, len(children), stream)
-        toolbox.mate(genomes, parents, children, stream + 1)
-        toolbox.mutate(children, stream + 2)
-        return successors
-
-    return breed
+    def advance(self) -> None:
+        self.generation += 1
+        toolbox, genomes, fitness = self.toolbox, self.genomes, self.fitness
+        stream, successors = self._stream + len(STREAMS) * self.generation, self._spare
+        if self._cma:
+            successors[:] = self._cma.breed(genomes, fitness, stream + MUTATE)
+        else:
+            if self._elite == 1:  # the default needs no sort
+                successors[0] = genomes[fitness.argmax()]
+            elif self._elite:
+                successors[: self._elite] = genomes[fittest(fitness, self._elite)]
+            children = successors[self._elite :]
+            parents = toolbox.select(genomes, fitness, len(children), stream + SELECT)
+            toolbox.mate(genomes, parents, children, stream + MATE)
+            toolbox.mutate(children, stream + MUTATE)
+        self.genomes, self._spare = successors, genomes
+        self.fitness = toolbox.evaluate(successors, self.generation, stream + EVALUATE)

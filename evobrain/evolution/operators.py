@@ -3,7 +3,7 @@
     select(genomes, fitness, count, stream) -> indices of parents
     mate(genomes, parents, children, stream)     fills `children`
     mutate(genomes, stream)                      in place
-    evaluate(genomes) -> fitness
+    evaluate(genomes, generation, stream) -> fitness
 
 `stream` is an integer that fixes the operator's random numbers.
 """
@@ -15,16 +15,17 @@ import numpy as np
 from deap import base
 from numpy.typing import NDArray
 
+from evobrain.errors import InputError
 from evobrain.evolution import kernels
 from evobrain.evolution.settings import Settings
 from evobrain.machine import in_parallel
 
 
-def default_toolbox(settings: Settings, evaluate: Callable[[NDArray], NDArray]) -> base.Toolbox:
+def default_toolbox(settings: Settings, evaluate: Callable[..., NDArray]) -> base.Toolbox:
     selections: dict[str, Callable[..., NDArray]] = {
         "tournament": partial(tournament, int(settings.tournament_size)),
         "truncation": partial(truncation, settings.truncation),
-        "proportional": proportional,
+        "proportional": partial(proportional, settings.baseline),
     }
     toolbox = base.Toolbox()
     toolbox.register("select", selections[settings.selection])
@@ -46,9 +47,15 @@ def truncation(share: float, genomes: NDArray, fitness: NDArray, count: int, str
     return breeders[rng.integers(len(breeders), size=count)]
 
 
-def proportional(genomes: NDArray, fitness: NDArray, count: int, stream: int) -> NDArray:
-    """Expected offspring in proportion to fitness above the generation's lowest, so any sign is safe."""
-    surplus = fitness - fitness.min()
+def proportional(
+    baseline: float | None, genomes: NDArray, fitness: NDArray, count: int, stream: int
+) -> NDArray:
+    """Expected offspring in proportion to fitness above the baseline, by default the generation's lowest."""
+    surplus = fitness - (fitness.min() if baseline is None else baseline)
+    if surplus.min() < 0:
+        raise InputError(
+            f"baseline: expected it below every fitness, but {baseline:g} is above {fitness.min():g}"
+        )
     chances = surplus / surplus.sum() if surplus.any() else None
     return np.random.default_rng(stream).choice(len(fitness), count, p=chances)
 

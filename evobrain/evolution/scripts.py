@@ -63,6 +63,6 @@ def _mate(
     """Cross copies, so that slice crossovers are right for a user's array individuals too."""
     copies = [Individual(parent) for parent in (first, second)]
     for copy, parent in zip(copies, (first, second), strict=True):
-        vars(copy).update(vars(parent))
+        vars(copy).update(getattr(parent, "__dict__", {}))
     first[:], second[:] = mate(*bound, *copies, **options)
     return first, second

@@ -1,6 +1,8 @@
 """What a user can set about evolution, with the defaults."""
 
-from dataclasses import dataclass, fields, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
+from typing import Any
 
 import numpy as np
 
@@ -8,7 +10,8 @@ from evobrain import limits
 from evobrain.errors import InputError, require_between, require_whole, unknown
 
 ALGORITHMS = ("ga", "cma")
-SELECTIONS = ("tournament", "truncation", "proportional")
+# Each selection, with the setting that tunes it
+SELECTIONS = {"tournament": "tournament_size", "truncation": "truncation", "proportional": "baseline"}
 
 # Default mutation sizes, where founders' weights have size 1. A gene that bears on few data must be able
 # to leap past rivals that have drifted away. Where all bear on all, a leap drives rare actions extinct.
@@ -22,9 +25,10 @@ class Settings:
     selection: str = "tournament"
     tournament_size: int = 4
     truncation: float = 0.25  # the share that breeds
+    baseline: float | None = None  # the fitness that leaves no offspring; None: the generation's lowest
     elite: int = 1
     crossover: float = 1.0  # the chance for each pair; True and False will do
-    mutation_size: float | tuple[float, float] | None = None  # a pair is a range; None leaves it to the basis
+    mutation_size: float | tuple[float, float] = STEPS  # a pair is a range
     mutation_rate: float | None = None  # None: varied from child to child
 
     def __post_init__(self) -> None:
@@ -37,40 +41,33 @@ class Settings:
         require_whole("elite", self.elite, 0, self.population - 1)
         require_between("truncation", self.truncation, 0, 1)
         require_between("crossover", self.crossover, 0, 1)
-        if self.mutation_size is not None:
-            sizes = (
-                self.mutation_size if isinstance(self.mutation_size, tuple | list) else [self.mutation_size]
-            )
-            for size in sizes:
-                require_between("mutation_size", size, 0, 1e6)
-            if len(sizes) != 1 and not (len(sizes) == 2 and 0 < sizes[0] <= sizes[1]):
-                raise InputError(
-                    f"mutation_size: expected a number or (smallest, largest) above 0, got {sizes}"
-                )
         if self.mutation_rate is not None:
             require_between("mutation_rate", self.mutation_rate, 0, 1)
-        for field in fields(self):
-            if getattr(self, field.name) != field.default and field.name in self.unused:
-                raise InputError(f"{field.name} has no effect with {self._method}; leave it out")
+        if self.baseline is not None:
+            require_between("baseline", self.baseline, -limits.MAGNITUDE, limits.MAGNITUDE)
+        sizes = self.mutation_size if isinstance(self.mutation_size, tuple | list) else [self.mutation_size]
+        for size in sizes:
+            require_between("mutation_size", size, 0, 1e6)
+        if len(sizes) != 1 and not (len(sizes) == 2 and 0 < sizes[0] <= sizes[1]):
+            raise InputError(f"mutation_size: expected a number or (smallest, largest) above 0, got {sizes}")
 
-    def suited_to(self, sparse: bool) -> "Settings":
-        """Fill in the mutation size. `sparse` says that each gene bears on few data."""
-        if self.mutation_size is not None or "mutation_size" in self.unused:
-            return self
-        return replace(self, mutation_size=LEAPS if sparse else STEPS)
+    @classmethod
+    def chosen(cls, given: Mapping[str, Any], defaults: Mapping[str, Any]) -> "Settings":
+        """The user's settings over a study's defaults. One that would be ignored is refused."""
+        given = {name: value for name, value in given.items() if value is not None}
+        settings = cls(**{**defaults, **given})
+        method = "the cma algorithm" if settings.algorithm == "cma" else f"{settings.selection} selection"
+        for name in sorted(given.keys() & settings.unused):
+            raise InputError(f"{name} has no effect with {method}; leave it out")
+        return settings
 
     @property
     def mutation_sizes(self) -> tuple[float, float]:
-        sizes = np.atleast_1d(STEPS if self.mutation_size is None else self.mutation_size)
+        sizes = np.atleast_1d(self.mutation_size)
         return float(sizes[0]), float(sizes[-1])
 
     @property
     def unused(self) -> set[str]:
         if self.algorithm == "cma":
             return {field.name for field in fields(self)} - {"algorithm", "population"}
-        by_selection = {"tournament": "tournament_size", "truncation": "truncation"}
-        return {name for selection, name in by_selection.items() if selection != self.selection}
-
-    @property
-    def _method(self) -> str:
-        return "the cma algorithm" if self.algorithm == "cma" else f"{self.selection} selection"
+        return {name for selection, name in SELECTIONS.items() if selection != self.selection}

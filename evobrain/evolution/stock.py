@@ -1,11 +1,12 @@
 """Stock DEAP operators, and users' own, fitted to the whole-population loop."""
 
 import random
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import partial
 from typing import Any, TypeVar
 
 import numpy as np
+from deap import tools
 from deap.base import Toolbox
 from numpy.typing import NDArray
 
@@ -29,9 +30,7 @@ def whole_population(operator: Marked) -> Marked:
     return operator
 
 
-def replace_operators(
-    toolbox: Toolbox, own: Toolbox, crossover: float, evaluation_streams: Iterator[int]
-) -> None:
+def replace_operators(toolbox: Toolbox, own: Toolbox, crossover: float) -> None:
     """Register each entry of `own` in place of the default, seeded and with its results checked."""
     entries = own_entries(own)
     if not entries:
@@ -40,14 +39,30 @@ def replace_operators(
         "select": _select,
         "mate": partial(_mate, crossover),
         "mutate": _mutate,
-        "evaluate": partial(_evaluate, evaluation_streams),
+        "evaluate": partial(_evaluate, own.map),
     }
     for name, operator in entries.items():
+        if getattr(operator, "func", None) in (tools.cxESBlend, tools.cxESTwoPoint, tools.mutESLogNormal):
+            raise InputError(
+                f"{name}: it needs a strategy beside the genes; use it in a script, with eb.toolbox"
+            )
         toolbox.register(name, adapters[name], operator)
 
 
 def own_entries(toolbox: Toolbox | None) -> dict[str, Operator]:
     return {name: getattr(toolbox, name) for name in ENTRIES if hasattr(toolbox, name)}
+
+
+def signature(operator: Any) -> str:
+    """An operator's name and bound arguments, for provenance."""
+    if not isinstance(operator, partial):
+        return (
+            getattr(operator, "__qualname__", type(operator).__name__)
+            if callable(operator)
+            else repr(operator)
+        )
+    keywords = (f"{name}={signature(value)}" for name, value in operator.keywords.items())
+    return f"{signature(operator.func)}({', '.join([*map(signature, operator.args), *keywords])})"
 
 
 def _takes_arrays(operator: Operator) -> bool:
@@ -98,14 +113,12 @@ def _mutate(operator: Operator, genomes: NDArray, stream: int) -> None:
     genomes[:] = finite("mutate", made, genomes.shape, np.float32)
 
 
-def _evaluate(streams: Iterator[int], operator: Operator, genomes: NDArray) -> NDArray:
-    with seeded_globals(next(streams)):
+def _evaluate(each: Operator, operator: Operator, genomes: NDArray, generation: int, stream: int) -> NDArray:
+    with seeded_globals(stream):
         if _takes_arrays(operator):
             fitness = operator(genomes.copy())
         else:
-            fitness = [
-                _returned("evaluate", operator(individual), 1)[0] for individual in _individuals(genomes)
-            ]
+            fitness = [_returned("evaluate", value, 1)[0] for value in each(operator, _individuals(genomes))]
     return finite("evaluate", fitness, (len(genomes),))
 
 

@@ -83,7 +83,7 @@ def read_toml(path: Path) -> dict[str, Any]:
     try:
         return tomllib.loads(text)
     except (ValueError, RecursionError) as error:
-        raise InputError(f"expected TOML: {error}") from None
+        raise InputError(f"expected TOML: {error}. Arithmetic, and names with spaces or accents, need quotes") from None
 
 
 def _build(
@@ -107,7 +107,7 @@ def _build(
         for action, values in zip(written.actions, payoff.T.tolist(), strict=True)
     }
     world: dict[str, Any] = {
-        "name": name,
+        "name": written.name or name,
         "states": states,
         "actions": tuple(written.actions),
         "payoff": payoff,

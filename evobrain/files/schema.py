@@ -37,6 +37,7 @@ class Table(Section):
 
 
 class ModelFile(Section):
+    name: str = ""
     description: str = ""
     source: str = ""
     parameters: dict[str, Any] = Field(default_factory=dict)

@@ -40,20 +40,22 @@ class DelimitedTable:
         content = (
             self._separator.join(map(str, range(self._width))) + "\n" + "".join(self._lines[self._start :])
         )
-        frame = pd.read_csv(
-            io.BytesIO(content.encode()),
-            sep=self._separator,
-            usecols=places,
-            dtype={
-                str(place): object for place, name in zip(places, columns, strict=True) if name in as_text
-            },
-            keep_default_na=False,  # None and NA may be labels
-            na_values=[""],
-            skipinitialspace=True,
-            skip_blank_lines=False,
-            float_precision="round_trip",
-            low_memory=False,
-        )
+        try:
+            frame = pd.read_csv(
+                io.BytesIO(content.encode()),
+                sep=self._separator,
+                usecols=places,
+                dtype={
+                    str(place): object for place, name in zip(places, columns, strict=True) if name in as_text
+                },
+                keep_default_na=False,  # None and NA may be labels
+                na_values=[""],
+                skipinitialspace=True,
+                skip_blank_lines=False,
+                low_memory=False,
+            )
+        except pd.errors.ParserError as error:
+            raise InputError(f"expected delimited text with every quote closed: {error}") from None
         frame = frame[list(map(str, places))].set_axis(list(columns), axis=1).set_axis(self._line_numbers)
         return frame[frame.index > 0]
 

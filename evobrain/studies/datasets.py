@@ -66,20 +66,24 @@ def result(
         names["function"] = labels if labels and brain.basis.name == "table" else brain.functions
         attributes |= {"basis": brain.basis.name, "brain": basis_text(brain.channels, brain.basis)}
     labelled = {name: pd.Index(values, dtype=object) for name, values in names.items()}
-    return _dataset({**_yardsticks(model), **variables, **world}, labelled | coordinates, attributes)
+    return dataset({**_yardsticks(model), **variables, **world}, labelled | coordinates, attributes)
 
 
-def _dataset(
+def dataset(
     variables: Mapping[str, Any], coordinates: Mapping[str, Any], attributes: Mapping[str, str]
 ) -> xr.Dataset:
     """xr.Dataset(...) from parts made ready, since its own conversions outlast a short run."""
     indexes = {name: xr.indexes.PandasIndex(labels, name) for name, labels in coordinates.items()}
     axes = {name: index.create_variables()[name] for name, index in indexes.items()}
     arrays = {
-        name: xr.Variable(*(value if isinstance(value, tuple) else ((), np.asarray(value))), fastpath=True)
+        name: _variable(*value) if isinstance(value, tuple) else _variable((), value)
         for name, value in variables.items()
     }
     return xr.Dataset(arrays, xr.Coordinates(axes, indexes), attributes)
+
+
+def _variable(dimensions: Any, values: Any, attributes: Any = None) -> xr.Variable:
+    return xr.Variable(dimensions, np.asarray(values), attributes, fastpath=True)
 
 
 def _yardsticks(model: Encounter) -> dict[str, Any]:

@@ -1,0 +1,100 @@
+"""Evolution on exact, fixed fitness, judged by the best brain."""
+
+import math
+from typing import Any
+
+import numpy as np
+import xarray as xr
+from numpy.typing import NDArray
+
+from evobrain.encounters.bases.fitting import fit_basis
+from evobrain.encounters.brains import Brain
+from evobrain.encounters.genetics import Genetics
+from evobrain.encounters.model import Encounter
+from evobrain.encounters.scoring import Scorer
+from evobrain.evolution.history import History
+from evobrain.evolution.settings import LEAPS
+from evobrain.studies import datasets
+from evobrain.studies.runs import Run
+from evobrain.studies.score import holdout_figures, regret_figures
+
+GENERATION_CAP = 10_000
+
+
+class Climb(Run):
+    def __init__(self, model: Encounter, basis: Any, **options: Any) -> None:
+        self.model, self.basis = model, fit_basis(model, basis)
+        self.genetics = Genetics(model, self.basis)
+        self.scorer = Scorer(model, model.channels, self.basis)
+        defaults = {"mutation_size": LEAPS} if self.genetics.sparse else {}
+        super().__init__(self.genetics.genes, defaults, GENERATION_CAP, **options)
+        self.history = History(self.settings.population, keep_all_champions=not self.genetics.exact)
+        self.request = datasets.request("evolve", model, **self.details(basis=self.basis.name))
+
+    def fitness(self, genomes: NDArray, generation: int, stream: int) -> NDArray:
+        return self.genetics.fitness(genomes)
+
+    def observe(self, generation: int, genomes: NDArray, fitness: NDArray) -> bool:
+        if "evaluate" in self.own_operators:  # selection may go by anything, but not the report
+            fitness = self.genetics.fitness(genomes)
+        if not self.history.record(genomes, fitness):
+            return False
+        optimum, tolerance = self.scorer.solution.optimum, self.scorer.solution.tolerance
+        self.regret = optimum - self.history.best
+        if self.generations is not None or self.regret > tolerance + 4 * math.ulp(optimum):
+            return False
+        return bool(self._regrets(self.history.champions[generation][None])[0] <= tolerance)
+
+    def report(self) -> xr.Dataset:
+        optimum, genomes = self.scorer.solution.optimum, self.loop.genomes
+        champion, regrets, fitness = self._true_scores()
+        best = optimum - regrets
+        _, mean, median = self.history.curves()
+        mean[-1], median[-1] = fitness.mean(), np.median(fitness)
+        brain = Brain(self.model.channels, self.basis, self.genetics.weights(champion[None])[0])
+        founder = self.genetics.weights(self.history.champions[0][None])[0]
+        verdict = regret_figures(self.scorer, brain, float(regrets[-1]))
+        reached = np.flatnonzero(regrets <= verdict["tolerance"])
+        mean = np.minimum(mean, best)  # a mean of equal numbers can round up
+        variables = {
+            "best": best[-1],
+            "mean": mean[-1],
+            **verdict,
+            "converged_at": float(reached[0]) if len(reached) else np.nan,
+            **self.counts(),
+            **holdout_figures(self.model, brain, "holdout_best"),
+            "best_history": ("generation", best),
+            "mean_history": ("generation", mean),
+            "median_history": ("generation", median),
+            "regret_history": ("generation", regrets),
+            "choice": ("datum", self.scorer.choice(brain.weights)),
+            "founder_choice": ("datum", self.scorer.choice(founder)),
+            "population": (("individual", "action", "function"), self.genetics.weights(genomes)),
+            "fitness": ("individual", fitness),
+        }
+        notes = []
+        if self.generations is None and not verdict["converged"]:
+            notes.append(
+                f"Stopped at the cap of {GENERATION_CAP:,} generations. Either evolution needs longer or the basis cannot express the optimum; the posterior basis always can."
+            )
+        return datasets.result(
+            self.model, brain, self.request, variables, notes, generation=np.arange(len(best))
+        )
+
+    def _true_scores(self) -> tuple[NDArray, NDArray, NDArray]:
+        """The best genome, the best regret so far in each generation, and the last generation's fitness."""
+        optimum, champions = self.scorer.solution.optimum, np.array(list(self.history.champions.values()))
+        best = self.history.curves()[0]
+        if self.genetics.exact:
+            regrets = optimum - best
+            regrets[best == best[-1]] = self._regrets(champions[-1:])[0]  # with all its digits
+            return champions[-1], regrets, self.history.latest()
+        candidates = np.vstack([champions, self.loop.genomes])
+        true = self._regrets(candidates)
+        regrets = np.full(len(best), np.inf)
+        regrets[list(self.history.champions)] = true[: len(champions)]
+        regrets[-1] = true.min()
+        return candidates[true.argmin()], np.minimum.accumulate(regrets), optimum - true[len(champions) :]
+
+    def _regrets(self, genomes: NDArray) -> NDArray:
+        return self.scorer.regrets(self.genetics.weights(genomes))

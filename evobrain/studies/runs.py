@@ -1,0 +1,93 @@
+"""What every kind of evolution shares: checked settings, a record of the request, and driving the loop."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping
+from dataclasses import asdict, fields
+from typing import Any
+
+import xarray as xr
+from numpy.typing import NDArray
+
+from evobrain import limits
+from evobrain.errors import require_whole, unknown
+from evobrain.evolution.loop import Loop
+from evobrain.evolution.settings import Settings
+from evobrain.evolution.stock import Toolbox, own_entries, signature
+from evobrain.machine import serial_blas
+from evobrain.randomness import resolve_seed
+
+Progress = Callable[[int, float], None]
+
+
+class Run(ABC):
+    """An evolution that is checked and ready, so that its `request` is known before the work is done."""
+
+    request: dict[str, Any]
+    regret: float  # how far there is to go, for a progress bar
+
+    def __init__(
+        self,
+        genes: int,
+        defaults: Mapping[str, Any],
+        default_generations: int,
+        *,
+        generations: int | None = None,
+        seed: int | None = None,
+        toolbox: Toolbox | None = None,
+        **settings: Any,
+    ) -> None:
+        """`defaults` are the settings that suit this kind of run; the keywords are the user's."""
+        known = [field.name for field in fields(Settings)]
+        for name in settings.keys() - known:
+            raise unknown("setting", name, known)
+        if generations is not None:
+            require_whole("generations", generations, 0, limits.GENERATIONS)
+        self.settings = Settings.chosen(settings, defaults)
+        self.seed, self.generations, self.own_operators = (
+            resolve_seed(seed),
+            generations,
+            own_entries(toolbox),
+        )
+        self.last_generation = default_generations if generations is None else generations
+        self.loop = Loop(self.fitness, genes, self.settings, self.seed, toolbox)
+
+    @abstractmethod
+    def fitness(self, genomes: NDArray, generation: int, stream: int) -> NDArray:
+        """What selection goes by. `stream` is an integer that fixes any random numbers."""
+
+    @abstractmethod
+    def observe(self, generation: int, genomes: NDArray, fitness: NDArray) -> bool:
+        """Record a generation, and say whether to stop early."""
+
+    @abstractmethod
+    def report(self) -> xr.Dataset: ...
+
+    def run(self, progress: Progress | None = None) -> xr.Dataset:
+        loop = self.loop
+        with serial_blas():
+            loop.begin()
+            while True:
+                finished = self.observe(loop.generation, loop.genomes, loop.fitness)
+                if progress:
+                    progress(loop.generation, self.regret)
+                if finished or loop.generation == self.last_generation:
+                    return self.report()
+                loop.advance()
+
+    def details(self, **more: Any) -> dict[str, Any]:
+        """The settings and seed, for a request."""
+        used = {
+            name: value for name, value in asdict(self.settings).items() if name not in self.settings.unused
+        }
+        operators = {name: signature(operator) for name, operator in self.own_operators.items()}
+        return {
+            "settings": used | more | {"generations": self.generations, "operators": operators},
+            "seed": self.seed,
+        }
+
+    def counts(self) -> dict[str, Any]:
+        """The variables that every evolution's result has. netCDF has no integers beyond 64 bits."""
+        return {
+            "generations": self.loop.generation,
+            "seed": self.seed if self.seed < 2**63 else str(self.seed),
+        }

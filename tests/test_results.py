@@ -1,0 +1,74 @@
+import json
+from pathlib import Path
+
+import pytest
+import xarray as xr
+from worlds import guessing
+
+import evobrain as eb
+
+SAMPLES = Path(__file__).parent / "formats"
+
+
+@pytest.fixture(scope="module")
+def run():
+    return eb.evolve("berries", generations=3, population=8, seed=2**100)
+
+
+def test_a_result_comes_back_whole(run, tmp_path):
+    loaded = eb.load_result(eb.save(run, tmp_path / "run.nc"))
+    assert loaded.identical(run)
+    assert int(loaded["seed"]) == eb.provenance(loaded)["seed"] == 2**100
+    assert {"model", "settings", "versions", "format"} < set(eb.provenance(loaded))
+
+
+def test_provenance_holds_a_model_that_loads(run):
+    assert eb.solve(eb.provenance(run)["model"])["G"].equals(run["G"])
+
+
+def test_another_result_is_not_overwritten_unasked(run, tmp_path):
+    path = eb.save(run, tmp_path / "run.nc")
+    eb.save(run, path)
+    with pytest.raises(eb.InputError, match="holds something else"):
+        eb.save(eb.solve("berries"), path)
+    assert eb.load_result(path).identical(run)
+
+
+def test_a_failed_write_leaves_the_old_file_and_nothing_else(run, tmp_path, monkeypatch):
+    def fill_the_disk(self, path, **options):
+        path.write_bytes(b"half")
+        raise OSError(28, "No space left on device")
+
+    path = eb.save(run, tmp_path / "run.nc")
+    monkeypatch.setattr(xr.Dataset, "to_netcdf", fill_the_disk)
+    with pytest.raises(eb.InputError, match="No space left"):
+        eb.save(eb.solve("berries"), path, overwrite=True)
+    assert list(tmp_path.iterdir()) == [path]
+    assert eb.load_result(path).identical(run)
+
+
+def test_damaged_and_too_new_files(run, tmp_path):
+    path = eb.save(run.assign_attrs(provenance=json.dumps({"format": 99})), tmp_path / "run.nc")
+    with pytest.raises(eb.InputError, match="upgrade evobrain"):
+        eb.load_result(path)
+    path.write_bytes(path.read_bytes()[:3000])
+    with pytest.raises(eb.InputError, match="damaged"):
+        eb.load_result(path)
+
+
+@pytest.mark.parametrize("name", ["result-1.nc", "brain-1.json"])
+def test_files_of_each_format_still_open(name):
+    assert float(eb.score(SAMPLES / name, "mimicry")["fitness"]) == pytest.approx(
+        0.13773517831130458, abs=1e-12
+    )
+
+
+def test_labels_stay_text(tmp_path):
+    odd = ["$x^$", "<b>a/b</b>", "_=SUM(A1)", "[red]ёж"]
+    world = guessing({"$s$": {"a": dict.fromkeys(odd[:2], 0.5), "b": dict.fromkeys(odd[2:], 0.5)}})
+    world["actions"] = dict(zip(odd[1:3], world["actions"].values(), strict=True))
+    loaded = eb.load_result(eb.save(eb.evolve(world, seed=1), tmp_path / "run.nc"))
+    assert loaded["datum"].values.tolist() == odd
+    policy = eb.plot(loaded, tmp_path / "run.svg").axes[1]
+    assert [text.get_text() for text in policy.get_legend().get_texts()] == odd[1:3]
+    assert not any(label.get_parse_math() for label in policy.get_yticklabels())
