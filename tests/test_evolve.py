@@ -137,6 +137,12 @@ def test_units_do_not_matter(basis):
     assert history(5e6, 1e3) == pytest.approx(history(0, 1e-7), abs=1e-6)
 
 
+def test_conditioning_holds_beside_many_discrete_senses():
+    bit = {"a": {"on": 0.6, "off": 0.4}, "b": {"on": 0.4, "off": 0.6}}
+    world = guessing({**{f"bit{i}": bit for i in range(9)}, "x": {"a": normal(0, 1), "b": normal(1, 1)}})
+    assert eb.evolve(world, population=16, generations=15, seed=1)["converged"]
+
+
 def test_a_sampled_world_converges_on_a_fresh_sample():
     run = eb.evolve(eb.load("cue-combination", rho=0.8), "linear", seed=1)
     assert run["converged"]

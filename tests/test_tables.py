@@ -51,6 +51,7 @@ def test_no_row_is_dropped_and_labels_stay_labels(load):
         (CLEAN.replace(",", ";").replace(".", ",").replace("1200", "1.200"), {}),
         (CLEAN.replace("1200.25", '"1,200.25"'), {}),
         (CLEAN.replace(",", " , "), {}),
+        (CLEAN.replace("é", "e\N{COMBINING ACUTE ACCENT}"), {}),
         (CLEAN.replace("type", "TYPE").replace("edible", "Edible", 1), {}),
         ("Finds by type\ntype\n,,\n" + CLEAN.replace("poisonous,,", "\n,,\npoisonous,,") + "\n\n", {}),
         (CLEAN.replace("\n", ",,\n"), {}),

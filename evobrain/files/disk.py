@@ -2,6 +2,7 @@
 
 import os
 import secrets
+import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -22,7 +23,7 @@ def read_text(path: Path, most_bytes: int, encoding: str | None = None) -> str:
     match = charset_normalizer.from_bytes(content, cp_isolation=encodings, threshold=1.0).best()
     if match is None:
         raise InputError(f"expected text in {encoding or 'UTF-8, UTF-16 or Windows-1252'}")
-    return str(match)
+    return unicodedata.normalize("NFC", str(match))  # an accent can be typed in two ways
 
 
 @contextmanager

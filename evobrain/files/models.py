@@ -83,7 +83,9 @@ def read_toml(path: Path) -> dict[str, Any]:
     try:
         return tomllib.loads(text)
     except (ValueError, RecursionError) as error:
-        raise InputError(f"expected TOML: {error}. Arithmetic, and names with spaces or accents, need quotes") from None
+        raise InputError(
+            f"expected TOML: {error}. Arithmetic, and names with spaces or accents, need quotes"
+        ) from None
 
 
 def _build(

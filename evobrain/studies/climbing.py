@@ -73,6 +73,10 @@ class Climb(Run):
             "fitness": ("individual", fitness),
         }
         notes = []
+        if self.generations is None and not self.loop.generation:
+            notes.append(
+                "A founder was already close enough. Set generations to watch the population arrive."
+            )
         if self.generations is None and not verdict["converged"]:
             notes.append(
                 f"Stopped at the cap of {GENERATION_CAP:,} generations. Either evolution needs longer or the basis cannot express the optimum; the posterior basis always can."

@@ -10,7 +10,7 @@ RUNS = 200
 
 def random_worlds(largest):
     for index in range(RUNS):
-        rng = np.random.default_rng([2027, largest, index])
+        rng = np.random.default_rng([2028, largest, index])
         data, actions = (256, 5) if largest else (rng.integers(2, 257), rng.integers(2, 6))
         prior, likelihood, payoff = random_arrays(
             rng, rng.integers(2, 25), data, actions, 10 ** rng.uniform(-1, 1)

@@ -14,7 +14,7 @@ from evobrain.encounters.terms import Terms
 
 PASSES = 2
 MOST_WHITENED = 400  # functions; more are only rescaled
-MOST_ROWS = 4096  # an even selection of this many data shows the correlations well enough
+MOST_ROWS = 4096  # a sample of this many data shows the correlations well enough
 REDUNDANT = 1e-9  # a direction this much weaker than the strongest is rounding noise
 
 
@@ -47,8 +47,7 @@ def condition(terms: Terms, typicality: NDArray) -> Conditioning:
     steady *= scale
     mixing = None
     if 1 < len(slots) <= MOST_WHITENED:
-        step = -(-len(steady) // MOST_ROWS)
-        mixing = _whitening(steady[::step], typicality[::step])
+        mixing = _whitening(*_typical_rows(steady, typicality))
         steady = steady @ mixing
     values[:, slots] = steady
     return Conditioning(Terms(terms.columns, values, terms.functions), terms.columns[0, slots], scale, mixing)
@@ -60,6 +59,14 @@ def _typical_size(values: NDArray, weights: NDArray) -> NDArray:
     above, below = weights @ root, weights @ np.sqrt(root, out=root)
     size = np.divide(above, below, out=np.ones_like(above), where=below > 0) ** 4
     return np.maximum(size, 1e-150)
+
+
+def _typical_rows(values: NDArray, weights: NDArray) -> tuple[NDArray, NDArray]:
+    if len(values) <= MOST_ROWS:
+        return values, weights
+    # At random, since a fixed stride can keep step with the order of the cells.
+    rows = np.random.default_rng(0).choice(len(values), MOST_ROWS, p=weights / weights.sum())
+    return values[rows], np.ones(MOST_ROWS)
 
 
 def _whitening(values: NDArray, weights: NDArray) -> NDArray:
