@@ -53,7 +53,7 @@ def test_a_replaced_operator_is_used_and_seeded(name, operator, options):
     assert run["optimum"] - run["mean"] < 0.4 * (run["optimum"] - run["mean_history"][0])
     assert not run["population"].equals(evolve(None)["population"])
     assert run.identical(evolve(toolbox_with(name, operator, **options)))
-    assert name in eb.provenance(run)["settings"]["operators"]
+    assert name in eb.provenance(run)["operators"]
     assert (random.getstate(), dir(creator)) == (state, names)
 
 

@@ -121,6 +121,7 @@ def test_any_expression_is_a_finite_number_or_a_clear_error(text):
 def test_an_override_reaches_the_parameters_that_depend_on_it():
     world = guessing({}) | {"parameters": {"q": "1 - p", "p": 0.5}, "states": {"a": "p", "b": "q"}}
     assert eb.load(world, p="1/4").prior.tolist() == [0.25, 0.75]
+    assert eb.load(eb.load(world), p=0.125).prior.tolist() == [0.125, 0.875]
     with pytest.raises(eb.InputError, match="unknown parameter 'r'"):
         eb.load(world, r=1)
 

@@ -59,7 +59,7 @@ def _method(result: xr.Dataset) -> str:
         return f"a brain with the {result.attrs['basis']} basis"
     made = eb.provenance(result)
     settings = made["settings"]
-    return f"{settings['basis']} basis, {settings['algorithm']}, population {settings['population']:,}, {int(result['generations']):,} generations, seed {made['seed']}"
+    return f"{result.attrs['basis']} basis, {settings['algorithm']}, population {settings['population']:,}, {int(result['generations']):,} generations, seed {made['seed']}"
 
 
 def _values(result: xr.Dataset) -> Table:

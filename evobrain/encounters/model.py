@@ -29,6 +29,7 @@ class Encounter:
     payoff: NDArray = field(repr=False)  # (states, actions), averaged over outcomes
     senses: tuple[Sense, ...] = field(repr=False)
     description: dict[str, Any] = field(repr=False)  # the resolved model, for provenance
+    recipe: dict[str, Any] | None = field(default=None, repr=False)  # as written, to load it again
     rows: int | None = field(default=None, repr=False)  # how many were observed, if this is a table
     holdout: "Encounter | None" = field(default=None, repr=False)
 

@@ -1,5 +1,7 @@
 """What is remembered of each generation."""
 
+from collections.abc import Mapping
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -31,6 +33,21 @@ class History:
             self.champions.popitem()
         self.best, self.champions[generation] = float(fitness[leader]), genomes[leader].copy()
         return True
+
+    def memory(self) -> dict[str, NDArray]:
+        return {
+            "summaries": np.array(self._summaries).reshape(-1, 3, len(self._buffer)),
+            "buffer": self._buffer[: (self._count - 1) % len(self._buffer) + 1],
+            "best": np.array(self.best),
+            "records": np.array(list(self.champions)),
+            "champions": np.array(list(self.champions.values())),
+        }
+
+    def recall(self, memory: Mapping[str, NDArray]) -> None:
+        self._summaries, self.best = list(memory["summaries"]), float(memory["best"])
+        self._buffer[: len(memory["buffer"])] = memory["buffer"]
+        self._count = len(self._summaries) * len(self._buffer) + len(memory["buffer"])
+        self.champions = dict(zip(memory["records"].tolist(), memory["champions"], strict=True))
 
     def latest(self) -> NDArray:
         return self._buffer[(self._count - 1) % len(self._buffer)].copy()

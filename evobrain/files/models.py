@@ -26,8 +26,10 @@ def load(model: ModelLike, /, **parameters: float | str) -> Encounter:
     Keywords override its [parameters].
     """
     if isinstance(model, Encounter):
-        if parameters:
-            raise InputError("parameters are set as a model is loaded; pass its path or name instead")
+        if parameters and model.recipe is None:
+            raise InputError(f"{model.name}: a model built from arrays or a DataFrame has no parameters")
+        if parameters and model.recipe:
+            return load(model.recipe, **parameters)
         return model
     if isinstance(model, Mapping):
         return _build("encounter", Path(), validate(model), parameters)
@@ -115,6 +117,8 @@ def _build(
         "payoff": payoff,
         "description": description,
     }
+    if frame is None:
+        world["recipe"] = _recipe(world["name"], folder, written, overrides)
     if written.table:
         return _observed(written.table, folder, frame, resolver, world)
 
@@ -123,6 +127,18 @@ def _build(
     return Encounter(
         prior=np.array(list(prior.values())), senses=tuple(sense for sense, _ in senses.values()), **world
     )
+
+
+def _recipe(name: str, folder: Path, written: ModelFile, overrides: Mapping[str, Any]) -> dict[str, Any]:
+    recipe = written.model_dump(exclude_defaults=True)
+    recipe |= {"name": name, "parameters": {**written.parameters, **overrides}}
+    if written.table and written.table.file:
+        recipe["table"]["file"] = _table_path(folder, written.table.file).as_posix()
+    return recipe
+
+
+def _table_path(folder: Path, file: str) -> Path:
+    return folder / Path(file.replace("\\", "/")).expanduser()
 
 
 def _observed(table: Table, folder: Path, frame: Any, resolver: Resolver, world: dict[str, Any]) -> Encounter:
@@ -137,7 +153,7 @@ def _observed(table: Table, folder: Path, frame: Any, resolver: Resolver, world:
         raise InputError("table.file: missing; expected the table's path, relative to the model file")
     with located(f"table: {table.file}" if frame is None else "table"):
         if frame is None:
-            path = folder / Path(str(table.file).replace("\\", "/")).expanduser()
+            path = _table_path(folder, str(table.file))
             frame, decimal, world["description"]["table_sha256"] = observations.read_rows(path, table)
         else:
             frame = frame[observations.used_columns(list(frame.columns), table)]

@@ -1,6 +1,7 @@
 """Evolution on exact, fixed fitness, judged by the best brain."""
 
 import math
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -29,7 +30,7 @@ class Climb(Run):
         defaults = {"mutation_size": LEAPS} if self.genetics.sparse else {}
         super().__init__(self.genetics.genes, defaults, GENERATION_CAP, **options)
         self.history = History(self.settings.population, keep_all_champions=not self.genetics.exact)
-        self.request = datasets.request("evolve", model, **self.details(basis=self.basis.name))
+        self.request = datasets.request("evolve", model, **self.details(basis=self.basis.spec))
 
     def fitness(self, genomes: NDArray, generation: int, stream: int) -> NDArray:
         return self.genetics.fitness(genomes)
@@ -44,6 +45,13 @@ class Climb(Run):
         if self.generations is not None or self.regret > tolerance + 4 * math.ulp(optimum):
             return False
         return bool(self._regrets(self.history.champions[generation][None])[0] <= tolerance)
+
+    def memory(self) -> dict[str, NDArray]:
+        return self.history.memory()
+
+    def recall(self, memory: Mapping[str, NDArray]) -> None:
+        self.history.recall(memory)
+        self.regret = self.scorer.solution.optimum - self.history.best
 
     def report(self) -> xr.Dataset:
         optimum, genomes = self.scorer.solution.optimum, self.loop.genomes

@@ -20,7 +20,12 @@ from evobrain.files.versions import versions
 
 def request(study: str, model: Encounter, **details: Any) -> dict[str, Any]:
     """Everything that decides a result, as it reads back from JSON."""
-    record = {"study": study, "model": {"name": model.name, **model.description}, **details}
+    record = {
+        "study": study,
+        "model": {"name": model.name, **model.description},
+        "recipe": model.recipe,
+        **details,
+    }
     return json.loads(json.dumps(record, default=lambda number: number.item()))
 
 

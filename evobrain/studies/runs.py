@@ -60,6 +60,14 @@ class Run(ABC):
         """Record a generation, and say whether to stop early."""
 
     @abstractmethod
+    def memory(self) -> dict[str, NDArray]:
+        """All that has changed since the run was made, apart from the loop, as arrays of numbers."""
+
+    @abstractmethod
+    def recall(self, memory: Mapping[str, NDArray]) -> None:
+        """Take up from a checkpoint's `memory`, so that the run goes on as if never stopped."""
+
+    @abstractmethod
     def report(self) -> xr.Dataset: ...
 
     def run(self, progress: Progress | None = None) -> xr.Dataset:
@@ -80,10 +88,8 @@ class Run(ABC):
             name: value for name, value in asdict(self.settings).items() if name not in self.settings.unused
         }
         operators = {name: signature(operator) for name, operator in self.own_operators.items()}
-        return {
-            "settings": used | more | {"generations": self.generations, "operators": operators},
-            "seed": self.seed,
-        }
+        settings = used | more | {"generations": self.generations}
+        return {"settings": settings, "operators": operators, "seed": self.seed}
 
     def counts(self) -> dict[str, Any]:
         """The variables that every evolution's result has. netCDF has no integers beyond 64 bits."""

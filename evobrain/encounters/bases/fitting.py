@@ -41,6 +41,12 @@ class Basis:
             f"{action}={part.name}" for action, part in zip(self.actions, self.parts, strict=True)
         )
 
+    @property
+    def spec(self) -> str | dict[str, str]:
+        """The name in the form that asks for this basis again."""
+        names = [part.name for part in self.parts]
+        return names[0] if self.shared else dict(zip(self.actions, names, strict=True))
+
     def terms(self, data: NDArray) -> Terms:
         return Terms.joined([part.terms(data) for part in self.parts])
 
