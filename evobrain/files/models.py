@@ -38,6 +38,16 @@ def load(model: ModelLike, /, **parameters: float | str) -> Encounter:
         return _build(path.stem, path.parent, validate(read_toml(path)), parameters)
 
 
+def load_encounter(model: ModelLike) -> Encounter:
+    """For the studies that need a fixed G."""
+    loaded = load(model)
+    if not isinstance(loaded, Encounter):
+        raise InputError(
+            f"{loaded.name}: this is a contest, whose best brain depends on the population; use `ess` to solve it, or `evolve`"
+        )
+    return loaded
+
+
 def from_table(
     frame: Any,
     state: str,
