@@ -6,6 +6,7 @@ import math
 import operator
 import re
 from collections.abc import Callable, Mapping
+from fractions import Fraction
 from graphlib import CycleError, TopologicalSorter
 from numbers import Real
 from typing import Any
@@ -13,9 +14,11 @@ from typing import Any
 from simpleeval import InvalidExpression, SimpleEval
 
 from evobrain import limits
+from evobrain.contests.rationals import rational
 from evobrain.errors import InputError, listing, located, unknown
 
 NAME = re.compile(r"(?<![\w.])[^\W\d]\w*")
+PLAIN = re.compile(r"[-+]?\d+(\.\d*|/[1-9]\d*)?")  # read with all its digits
 FUNCTIONS: dict[str, Callable[..., Any]] = {
     "sqrt": math.sqrt,
     "exp": math.exp,
@@ -34,18 +37,35 @@ OPERATORS = {
     ast.UAdd: operator.pos,
 }
 GRAMMAR = (ast.Expression, ast.BinOp, ast.UnaryOp, ast.Call, ast.Name, ast.Load, ast.Constant, *OPERATORS)
+MOST_BITS = 4096  # in a fraction; repeated powers would otherwise fill the memory
+
+Reader = Callable[[Any, Mapping[str, Any]], Any]  # `number` or `fraction`
 
 
 def number(written: Any, parameters: Mapping[str, float]) -> float:
-    value = _evaluate(written, parameters) if isinstance(written, str) else written
+    return float(_checked(_evaluate(written, parameters) if isinstance(written, str) else written, written))
+
+
+def fraction(written: Any, parameters: Mapping[str, Fraction]) -> Fraction:
+    """Exact, except that roots, logarithms, exp and pi are rounded to float64."""
+    value = written
+    if isinstance(written, str):
+        plain = PLAIN.fullmatch(written) and len(written) <= limits.EXPRESSION_CHARACTERS
+        value = Fraction(written) if plain else _evaluate(written, parameters, exact=True)
+    return _exact(_checked(value, written))
+
+
+def _checked(value: Any, written: Any) -> Any:
     if isinstance(value, bool) or not isinstance(value, Real):
         raise InputError(f"expected a number, or arithmetic in quotes, got {written!r}")
     if not abs(value) <= limits.MAGNITUDE:  # type: ignore[operator]
         raise InputError(f"expected a finite number of size up to {limits.MAGNITUDE:g}, got {written!r}")
-    return float(value)
+    return value
 
 
-def resolve_parameters(written: Mapping[str, Any], overrides: Mapping[str, Any]) -> dict[str, float]:
+def resolve_parameters(
+    written: Mapping[str, Any], overrides: Mapping[str, Any], read: Reader = number
+) -> dict[str, Any]:
     """Parameters may be arithmetic over one another, in any order."""
     for name in overrides.keys() - written.keys():
         raise unknown("parameter", name, written)
@@ -57,11 +77,11 @@ def resolve_parameters(written: Mapping[str, Any], overrides: Mapping[str, Any])
         name: given.keys() & NAME.findall(value) if isinstance(value, str) else set()
         for name, value in given.items()
     }
-    values: dict[str, float] = {}
+    values: dict[str, Any] = {}
     try:
         for name in TopologicalSorter(needs).static_order():
             with located(f"parameters.{name}"):
-                values[name] = number(given[name], values)
+                values[name] = read(given[name], values)
     except CycleError as error:
         raise InputError(
             f"parameters: these are defined by one another: {listing(error.args[1][1:])}"
@@ -69,7 +89,31 @@ def resolve_parameters(written: Mapping[str, Any], overrides: Mapping[str, Any])
     return {name: values[name] for name in given}
 
 
-def _evaluate(text: str, parameters: Mapping[str, float]) -> Any:
+def _exact(value: Any) -> Fraction:
+    exact = rational(value)
+    return exact if _bits(exact) <= MOST_BITS else rational(float(exact))
+
+
+def _bits(value: Fraction) -> int:
+    return max(value.numerator.bit_length(), value.denominator.bit_length())
+
+
+def _exact_power(base: Fraction, exponent: Fraction) -> Any:
+    small = exponent.denominator == 1 and abs(exponent) * _bits(base) <= MOST_BITS
+    return base**exponent if small else math.pow(base, exponent)
+
+
+def _exactly(operations: Mapping[Any, Callable[..., Any]]) -> dict[Any, Callable[..., Fraction]]:
+    def on_fractions(operation: Callable[..., Any]) -> Callable[..., Fraction]:
+        return lambda *operands: _exact(operation(*map(rational, operands)))
+
+    return {key: on_fractions(operation) for key, operation in operations.items()}
+
+
+EXACT = _exactly(OPERATORS | {ast.Pow: _exact_power}), _exactly(FUNCTIONS)
+
+
+def _evaluate(text: str, parameters: Mapping[str, Any], exact: bool = False) -> Any:
     limits.require_within("characters in an expression", len(text), limits.EXPRESSION_CHARACTERS)
     names: dict[str, float] = {}
 
@@ -93,10 +137,13 @@ def _evaluate(text: str, parameters: Mapping[str, float]) -> Any:
                 isinstance(node, ast.Constant) and type(node.value) not in (int, float)
             ):
                 raise SyntaxError
-        return SimpleEval(OPERATORS, FUNCTIONS, names).eval(source, tree.body)
+        operators, functions = EXACT if exact else (OPERATORS, FUNCTIONS)
+        return SimpleEval(operators, functions, names).eval(source, tree.body)
     except (SyntaxError, InvalidExpression, TypeError, RecursionError):
         raise InputError(
             f"cannot read {text!r}; expected arithmetic with + - * / ^ ( ) and {listing(FUNCTIONS)}"
         ) from None
+    except ZeroDivisionError:
+        raise InputError(f"cannot compute {text!r}: division by zero") from None
     except (ArithmeticError, ValueError) as error:
         raise InputError(f"cannot compute {text!r}: {error}") from None

@@ -3,39 +3,46 @@
 import os
 import tomllib
 from collections.abc import Mapping
+from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from evobrain import catalogue, limits
+from evobrain.contests.model import Contest
 from evobrain.encounters.model import Encounter
 from evobrain.encounters.observed import observed_encounter
-from evobrain.errors import InputError, listing, located
+from evobrain.errors import InputError, listing, located, unknown
+from evobrain.files.contests import build_contest
 from evobrain.files.disk import read_text
 from evobrain.files.expressions import number, resolve_parameters
+from evobrain.files.gambit import read_nfg
+from evobrain.files.matrices import read_matrix
 from evobrain.files.schema import ModelFile, Table, validate
 from evobrain.files.sections import Resolver
 
-ModelLike = Encounter | str | os.PathLike[str] | Mapping[str, Any]
+TABLE_ADVICE = "a table needs a model file, with [table] naming it and its state column, and [actions] giving the payoffs"
+
+ModelLike = Encounter | Contest | str | os.PathLike[str] | Mapping[str, Any]
 
 
-def load(model: ModelLike, /, **parameters: float | str) -> Encounter:
+def load(model: ModelLike, /, **parameters: float | str) -> Encounter | Contest:
     """Read a model from a path, a catalogue name or a dict laid out like a model file.
 
-    Keywords override its [parameters].
+    Keywords override its [parameters]. A .csv payoff matrix or a Gambit .nfg file is a contest.
     """
-    if isinstance(model, Encounter):
+    if isinstance(model, Encounter | Contest):
         if parameters and model.recipe is None:
             raise InputError(f"{model.name}: a model built from arrays or a DataFrame has no parameters")
         if parameters and model.recipe:
             return load(model.recipe, **parameters)
         return model
     if isinstance(model, Mapping):
-        return _build("encounter", Path(), validate(model), parameters)
+        return _model(None, Path(), validate(model), parameters)
     path = find(model)
     with located(model):
-        return _build(path.stem, path.parent, validate(read_toml(path)), parameters)
+        return _model(path.stem, path.parent, validate(_read(path)), parameters)
 
 
 def load_encounter(model: ModelLike) -> Encounter:
@@ -45,6 +52,13 @@ def load_encounter(model: ModelLike) -> Encounter:
         raise InputError(
             f"{loaded.name}: this is a contest, whose best brain depends on the population; use `ess` to solve it, or `evolve`"
         )
+    return loaded
+
+
+def load_contest(model: ModelLike) -> Contest:
+    loaded = load(model)
+    if not isinstance(loaded, Contest):
+        raise InputError(f"{loaded.name}: expected a contest, but this has no [contest]; use `solve`")
     return loaded
 
 
@@ -83,11 +97,23 @@ def find(model: Any) -> Path:
         if str(model).lower() in catalogue.paths():
             return catalogue.paths()[str(model).lower()]
         raise InputError(f"{model}: no such file, and not in the catalogue: {listing(catalogue.paths())}")
-    if path.suffix.lower() in (".csv", ".tsv", ".data", ".xlsx"):
-        raise InputError(
-            f"{model}: a table needs a model file, with [table] naming it and its state column, and [actions] giving the payoffs"
-        )
     return path
+
+
+def _read(path: Path) -> dict[str, Any]:
+    suffix = path.suffix.lower()
+    if suffix in (".data", ".xlsx"):
+        raise InputError(f"{TABLE_ADVICE}; a payoff matrix must be saved as .csv")
+    if suffix == ".nfg":
+        return read_nfg(read_text(path, limits.MODEL_FILE_BYTES))
+    if suffix not in (".csv", ".tsv"):
+        return read_toml(path)
+    try:
+        return read_matrix(read_text(path, limits.MODEL_FILE_BYTES))
+    except InputError as error:
+        raise InputError(
+            f"read as a payoff matrix: {error}. If it holds observations, {TABLE_ADVICE}"
+        ) from None
 
 
 def read_toml(path: Path) -> dict[str, Any]:
@@ -98,6 +124,27 @@ def read_toml(path: Path) -> dict[str, Any]:
         raise InputError(
             f"expected TOML: {error}. Arithmetic, and names with spaces or accents, need quotes"
         ) from None
+
+
+def _model(
+    name: str | None, folder: Path, written: ModelFile, overrides: Mapping[str, Any]
+) -> Encounter | Contest:
+    if written.contest is None:
+        return _build(name or "encounter", folder, written, overrides)
+    for parameter in overrides.keys() - written.parameters.keys():
+        raise unknown("parameter", parameter, written.parameters)
+    return build_contest(_plain(_recipe(written.name or name or "contest", folder, written, overrides)))
+
+
+def _plain(written: Any) -> Any:
+    """Arrays as lists and fractions as text, so that a contest built in Python has a recipe that JSON can hold."""
+    if isinstance(written, np.ndarray | np.generic):
+        written = written.tolist()
+    if isinstance(written, Mapping):
+        return {key: _plain(value) for key, value in written.items()}
+    if isinstance(written, list | tuple):
+        return [_plain(value) for value in written]
+    return str(written) if isinstance(written, Fraction) else written
 
 
 def _build(
@@ -115,7 +162,8 @@ def _build(
     states = tuple(prior or sorted(written.actions.values(), key=len, reverse=True)[0])
     limits.require_within("states", len(states), limits.STATES)
     limits.require_within("senses", len(written.senses), limits.SENSES)
-    payoff = resolver.payoff(written.actions, written.outcomes, states)
+    lotteries = resolver.lotteries(written.actions, written.outcomes, states)
+    payoff = lotteries.payoff
     description["actions"] = {
         action: dict(zip(states, values, strict=True))
         for action, values in zip(written.actions, payoff.T.tolist(), strict=True)
@@ -125,6 +173,7 @@ def _build(
         "states": states,
         "actions": tuple(written.actions),
         "payoff": payoff,
+        "lotteries": lotteries,
         "description": description,
     }
     if frame is None:

@@ -36,6 +36,12 @@ class Table(Section):
     encoding: str | None = None
 
 
+class ContestSection(Section):
+    actions: list[str]
+    payoff: Any  # a matrix, or one for each state
+    rival: dict[str, str] = Field(default_factory=dict)
+
+
 class ModelFile(Section):
     name: str = ""
     description: str = ""
@@ -44,8 +50,15 @@ class ModelFile(Section):
     states: dict[str, Any] | None = Field(default=None, min_length=1)
     senses: dict[str, dict[str, Any]] = Field(default_factory=dict)
     table: Table | None = None
-    actions: dict[str, dict[str, Any]] = Field(min_length=1)
+    contest: ContestSection | None = None
+    actions: dict[str, dict[str, Any]] = Field(default_factory=dict, min_length=1)
     outcomes: dict[str, Any] = Field(default_factory=dict)
+
+    @model_validator(mode="after")
+    def _has_actions(self) -> "ModelFile":
+        if not (self.actions or self.contest):
+            raise ValueError("actions: missing; it is required, or else a [contest]")
+        return self
 
 
 def lower_keys(written: Mapping[str, Any]) -> dict[str, Any]:

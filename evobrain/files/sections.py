@@ -11,11 +11,12 @@ from numpy.typing import NDArray
 from evobrain import limits
 from evobrain.encounters.data import Channel, same_name
 from evobrain.encounters.laws import Law
+from evobrain.encounters.lotteries import Lotteries, Lottery
 from evobrain.encounters.probability import normalised
 from evobrain.encounters.senses import CorrelatedNormals, Listed, Numeric, Sense
 from evobrain.errors import InputError, listing, located, unknown
 from evobrain.files import distributions
-from evobrain.files.expressions import NAME, number
+from evobrain.files.expressions import NAME, Reader, number
 from evobrain.files.schema import lower_keys
 
 Entry = TypeVar("Entry")
@@ -23,19 +24,29 @@ Entry = TypeVar("Entry")
 
 @dataclass(frozen=True)
 class Resolver:
-    parameters: Mapping[str, float]
+    parameters: Mapping[str, Any]
+    read: Reader = number
 
-    def numbers(self, path: str, written: Mapping[str, Any]) -> dict[str, float]:
+    def numbers(self, path: str, written: Mapping[str, Any]) -> dict[str, Any]:
         values = {}
         for name, value in _undotted(written):
             with located(f"{path}.{name}"):
-                values[name] = number(value, self.parameters)
+                values[name] = self.read(value, self.parameters)
         return values
 
-    def chances(self, path: str, written: Mapping[str, Any]) -> dict[str, float]:
+    def chances(self, path: str, written: Mapping[str, Any]) -> dict[str, Any]:
         values = self.numbers(path, written)
         with located(path):
-            return dict(zip(values, normalised(list(values.values())).tolist(), strict=True))
+            chances = normalised(list(values.values()))
+        if self.read is not number:  # checked as floats, but scaled exactly
+            chances = np.array(list(values.values())) / sum(values.values())
+        return dict(zip(values, chances.tolist(), strict=True))
+
+    def levels(self, name: str, written: Mapping[str, Any], states: Sequence[str]) -> NDArray | None:
+        """The likelihood of a sense that lists its levels, or None for a distribution."""
+        if any(map(_is_distribution, written.values())):
+            return None
+        return _listed(name, by_state(f"senses.{name}", written, states, self.chances)).likelihood
 
     def sense(
         self, name: str, written: Mapping[str, Any], states: Sequence[str]
@@ -46,27 +57,22 @@ class Resolver:
         with located(f"senses.{name}"):
             return _sense(name, made), dict(zip(states, (resolved for _, resolved in entries), strict=True))
 
-    def payoff(
+    def lotteries(
         self, actions: Mapping[str, Mapping[str, Any]], outcomes: Mapping[str, Any], states: Sequence[str]
-    ) -> NDArray:
+    ) -> Lotteries:
         limits.require_within("actions", len(actions), limits.ACTIONS)
         values = self.numbers("outcomes", outcomes)
 
-        def expected_value(path: str, written: Any) -> float:
-            lottery = self.chances(path, written) if isinstance(written, Mapping) else None
+        def lottery(path: str, written: Any) -> Lottery:
+            chances = self.chances(path, written) if isinstance(written, Mapping) else None
             with located(path):
-                if lottery is None:
-                    return self._outcome(written, values)
-                return sum(
-                    chance * self._outcome(outcome, values, named=True) for outcome, chance in lottery.items()
-                )
+                if chances is None:
+                    return [(1.0, self._outcome(written, values))]
+                return [(chance, self._outcome(name, values, named=True)) for name, chance in chances.items()]
 
-        return np.array(
-            [
-                by_state(f"actions.{name}", entries, states, expected_value)
-                for name, entries in actions.items()
-            ]
-        ).T.copy()
+        return Lotteries.of(
+            [by_state(f"actions.{name}", entries, states, lottery) for name, entries in actions.items()]
+        )
 
     def _outcome(self, written: Any, outcomes: Mapping[str, float], named: bool = False) -> float:
         if not isinstance(written, str):
@@ -85,7 +91,7 @@ class Resolver:
             raise InputError(
                 f'{path}: expected {{ level = probability, ... }} or {{ distribution = "normal", ... }}, got {written!r}'
             )
-        if not any(str(key).lower() == "distribution" for key in written):
+        if not _is_distribution(written):
             levels = self.chances(path, written)
             return levels, levels
         with located(path):
@@ -124,6 +130,10 @@ def by_state(
                 f"missing state {missing[0]!r}; expected an entry for each of: {listing(states)}"
             )
     return [resolve(f"{path}.{keys[state]}", written[keys[state]]) for state in states]
+
+
+def _is_distribution(written: Mapping[str, Any]) -> bool:
+    return any(str(key).lower() == "distribution" for key in written)
 
 
 def _undotted(written: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
@@ -169,5 +179,5 @@ def _listed(name: str, tables: list[dict[str, float]]) -> Listed:
     return Listed(
         (channel,),
         values[:, None],
-        np.array([[table.get(level, 0.0) for level in levels] for table in tables]),
+        np.array([[table.get(level, 0) for level in levels] for table in tables]),
     )

@@ -1,0 +1,100 @@
+"""A payoff matrix as delimited text, with or without the actions' names above and beside it."""
+
+import csv
+import io
+import re
+from collections import Counter
+from typing import Any
+
+from evobrain.contests.model import ROLES
+from evobrain.encounters.data import same_name
+from evobrain.errors import InputError, listing
+
+SEPARATORS = ("\t", ";", "|", ",", " ")  # a comma comes late, since it may be a decimal mark
+NUMERAL = re.compile(r"[-+\u2212]?[\d.,]*\d[\d.,]*([eE][-+]?\d+)?(\s*/\s*\d+)?")
+GROUPED = re.compile(r"[-+\u2212]?[1-9]\d{0,2}([.,])\d{3}")  # 1,500 is two numbers, by country
+
+Row = tuple[int, list[str]]  # its line, and its cells
+
+
+def read_matrix(text: str) -> dict[str, Any]:
+    """The game, laid out like a model file."""
+    rows = _rows(text)
+    numeric = [place for place, (_, cells) in enumerate(rows) if _is_payoffs(cells)]
+    if not numeric:
+        raise InputError("expected rows of payoffs")
+    body = rows[numeric[0] : numeric[-1] + 1]
+    header = rows[numeric[0] - 1][1] if numeric[0] else []
+    beside = [cells[0] for _, cells in body]
+    if not NUMERAL.fullmatch(beside[0]) and sorted(body[0][1][1:]) == sorted(beside[1:]):  # numbers as names
+        header, body, beside = body[0][1], body[1:], beside[1:]
+    elif len(body[0][1]) == len(body) + 1 and all(map(NUMERAL.fullmatch, beside)):
+        beside = beside if sorted(header[1:]) == sorted(beside) else []
+    elif any(map(NUMERAL.fullmatch, beside)) or not any(beside):
+        beside = []
+    size = len(body)
+    if not any(cells[0] for _, cells in body):
+        body = [(line, cells[1:]) for line, cells in body]
+    body = [(line, cells[bool(beside) :]) for line, cells in body]
+    for line, cells in body:
+        if len(cells) != size:
+            raise InputError(
+                f"line {line}: expected {size} payoffs in each of {size} rows, got {len(cells)}. {ROLES}"
+            )
+        for cell in cells:
+            if not NUMERAL.fullmatch(cell):
+                raise InputError(f"line {line}: expected a number, got {cell!r:.60}")
+
+    above = header[-size:] if len(header) in (size, size + 1) and all(header[-size:]) else []
+    actions = beside or above or [str(i + 1) for i in range(size)]
+    order = _column_order(actions, above or actions)
+    payoff = _with_decimal_points([cells for _, cells in body])
+    return {"contest": {"actions": actions, "payoff": [[row[j] for j in order] for row in payoff]}}
+
+
+def _is_payoffs(cells: list[str]) -> bool:
+    """Titles and notes may hold a number, but not mostly numbers."""
+    numbers = sum(bool(NUMERAL.fullmatch(cell)) for cell in cells)
+    return numbers >= 2 and 2 * numbers >= len(cells)
+
+
+def _rows(text: str) -> list[Row]:
+    """The rows that hold anything, without empty columns at either side."""
+    for separator in SEPARATORS:
+        reader = csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True)
+        try:
+            rows = [(reader.line_num, [cell.strip() for cell in cells]) for cells in reader]
+        except csv.Error as error:
+            raise InputError(f"expected delimited text: {error}") from None
+        rows = [(line, cells) for line, cells in rows if any(cells) and not cells[0].startswith("# ")]
+        for _, cells in rows:
+            while not cells[-1]:
+                cells.pop()
+        margins = Counter(next(i for i, cell in enumerate(c) if cell) for _, c in rows if _is_payoffs(c))
+        if margins.total() >= 2:
+            return [(line, cells[min(margins) :] or [""]) for line, cells in rows]
+    return []
+
+
+def _column_order(actions: list[str], above: list[str]) -> list[int]:
+    names = [same_name(action, above) for action in actions]
+    if None in names:
+        raise InputError(
+            f"expected the same actions in the rows ({listing(actions)}) and the columns ({listing(above)}). {ROLES}"
+        )
+    return [above.index(str(name)) for name in names]
+
+
+def _with_decimal_points(rows: list[list[str]]) -> list[list[str]]:
+    cells = [cell for row in rows for cell in row]
+    commas = [cell for cell in cells if "," in cell]
+    if not commas:
+        return rows
+    if any("." in cell for cell in cells) or all(map(GROUPED.fullmatch, commas)):
+        raise InputError(
+            f"{commas[0]!r} may have a decimal comma or a thousands separator; write decimal points, and no separators"
+        )
+    mirrored = [",".join(cell.split(",")[::-1]) for column in zip(*rows, strict=True) for cell in column]
+    if len(commas) == len(cells) and mirrored == cells:
+        raise InputError(f"{cells[1]!r} looks like both players' payoffs; give the row player's alone")
+    return [[cell.replace(",", ".") for cell in row] for row in rows]
