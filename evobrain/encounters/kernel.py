@@ -173,7 +173,7 @@ def _store_sums(builder: Any, array: Any, sums: Any) -> None:
 
 
 @compiled
-def _choice(weights: NDArray, brain: int, columns: NDArray, terms: NDArray, datum: int) -> int:
+def choice(weights: NDArray, brain: int, columns: NDArray, terms: NDArray, datum: int) -> int:
     """The definition of a brain's choice: argmax in float64, with ties to the first action."""
     chosen, highest = 0, -np.inf
     for action in range(weights.shape[1]):
@@ -191,7 +191,7 @@ def choices(
 ) -> None:
     """out[d] is the action that brain number brains[d] takes on datum d."""
     for datum in range(start, stop):
-        out[datum] = _choice(weights, brains[datum], columns, terms, datum)
+        out[datum] = choice(weights, brains[datum], columns, terms, datum)
 
 
 @compiled
@@ -237,7 +237,7 @@ def _pack_leads(weights: NDArray, first: int, lanes: NDArray, scale: NDArray, le
         for function in range(functions):
             mine, base = lanes[action * functions + function], lanes[function]
             for lane in range(len(scale)):
-                # The second part covers the rounding of _choice itself, on large, nearly equal weights.
+                # The second part covers the rounding of choice itself, on large, nearly equal weights.
                 size = abs(mine[lane] - np.float64(base[lane])) + ROUNDING * abs(base[lane])
                 scale[lane] = max(scale[lane], size)
     for lane in range(len(scale)):
@@ -304,7 +304,7 @@ def tiled_totals(
                 _store_bits(slack, margin, np.int32(-1))
                 for i in range(rows * LANES):
                     if slack[i] < 0:
-                        chosen[i] = _choice(
+                        chosen[i] = choice(
                             weights,
                             min(first + i % LANES, count - 1),
                             columns,

@@ -12,6 +12,7 @@ from evobrain import limits
 from evobrain.encounters import intervals, sampling
 from evobrain.encounters.cells import Cells, Sample, listed_cells
 from evobrain.encounters.data import Channel
+from evobrain.encounters.lotteries import Lotteries
 from evobrain.encounters.optimum import Solution, solve_cells
 from evobrain.encounters.probability import normalised
 from evobrain.encounters.senses import Listed, Numeric, Sense, channels_of
@@ -32,6 +33,7 @@ class Encounter:
     recipe: dict[str, Any] | None = field(default=None, repr=False)  # as written, to load it again
     rows: int | None = field(default=None, repr=False)  # how many were observed, if this is a table
     holdout: "Encounter | None" = field(default=None, repr=False)
+    lotteries: Lotteries | None = field(default=None, repr=False)  # None: every payoff is certain
 
     def __post_init__(self) -> None:
         limits.require_within("states", len(self.states), limits.STATES)
@@ -116,6 +118,16 @@ class Encounter:
             return self.cells, self.solution
         sample = sampling.scoring_sample(self.senses, len(self.states))
         return sample, solve_cells(self.prior, sample.likelihood, self.payoff)
+
+    @cached_property
+    def outcomes(self) -> Lotteries:
+        """The lotteries behind `payoff`."""
+        if self.lotteries is None:
+            return Lotteries.certain(self.payoff)
+        rounding = 1e-12 * np.abs(self.lotteries.values).max()
+        if not np.allclose(self.lotteries.payoff, self.payoff, rtol=0, atol=rounding):
+            raise InputError(f"{self.name}: its lotteries do not average to its payoffs")
+        return self.lotteries
 
     @cached_property
     def chances(self) -> NDArray:

@@ -21,7 +21,7 @@ def observed_encounter(
     That share of each state's rows is held out as a second world. The order of the rows does not matter.
     """
     states = len(world["states"])
-    rank = _ranks(data)
+    rank = ranks(data)
 
     def counted(rows: NDArray) -> Encounter:
         _, first, datum = np.unique(rank[rows], return_index=True, return_inverse=True)
@@ -44,7 +44,7 @@ def observed_encounter(
     return replace(counted(np.flatnonzero(~held)), holdout=counted(np.flatnonzero(held)))
 
 
-def _ranks(data: NDArray) -> NDArray:
+def ranks(data: NDArray) -> NDArray:
     """A number for each row that is equal for equal rows and sorts them by each column in turn."""
     rank, size = np.zeros(len(data), np.int64), 1
     for column in data.T:

@@ -9,7 +9,9 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 from numpy.typing import NDArray
 
-from evobrain.plots.style import GREY, INK, colours, shortened, styled
+from evobrain.errors import InputError
+from evobrain.plots.chances import plot_chances
+from evobrain.plots.style import GREY, INK, colours, legend_below, shortened, styled
 
 MOST_LABELLED = 30  # data
 MOST_LINES = 4  # combinations of discrete readings beside a continuous sense
@@ -24,8 +26,14 @@ def plot_policy(result: xr.Dataset, axes: Axes | None = None) -> Axes:
     others = {
         "evolve": {"evolved": "choice", "best founder": "founder_choice"},
         "score": {"this brain": "choice"},
+        "implied_prior": {"this brain": "choice"},
     }
     policies = {"optimal": "optimal_choice", **others.get(result.attrs["study"], {})}
+    policies = {label: name for label, name in policies.items() if name in result}
+    if not policies:
+        raise InputError("expected a result whose sense data are listed")
+    if "optimal_strategy" in result:
+        return plot_chances(result, axes)
     world = result[
         [
             *policies.values(),
@@ -64,12 +72,7 @@ def plot_policy(result: xr.Dataset, axes: Axes | None = None) -> Axes:
             Patch(color=palette[action], label=shortened(result["action"].values[action], 20))
             for action in taken
         ] + extra
-        # Labels are set afterwards, since matplotlib hides those that begin with an underscore.
-        legend = axes.legend(
-            handles, ["."] * len(handles), loc="upper center", bbox_to_anchor=(0.5, -0.16), ncols=4
-        )
-        for text, handle in zip(legend.get_texts(), handles, strict=True):
-            text.set_text(handle.get_label())
+        legend_below(axes, handles, 4)
         axes.set_title("The optimal policy" if len(policies) == 1 else "The policy beside the optimal one")
     return axes
 

@@ -10,27 +10,31 @@ from evobrain.encounters.cells import Sample
 from evobrain.encounters.data import translate
 from evobrain.encounters.model import Encounter
 from evobrain.encounters.scoring import Scorer
-from evobrain.files.brains import digest
-from evobrain.files.models import ModelLike, load
+from evobrain.evolution.stock import signature
+from evobrain.files.brains import brain_text, digest
+from evobrain.files.models import ModelLike, load_encounter
 from evobrain.files.results import PathLike, load_brain
+from evobrain.lives.rules import Rule, rule_brain
 from evobrain.studies import datasets
 
 
 def brain(model: ModelLike, weights: Any, basis: Any = None) -> Brain:
     """A brain for this world with those weights, of shape (actions, functions)."""
-    model = load(model)
+    model = load_encounter(model)
     return Brain(model.channels, fit_basis(model, basis), weights)
 
 
-def score(brain: Brain | xr.Dataset | PathLike, model: ModelLike) -> xr.Dataset:
+def score(brain: Brain | xr.Dataset | PathLike | Rule, model: ModelLike) -> xr.Dataset:
     """The fitness and regret of a brain (or a result's best, or a saved one) in a world.
 
+    A rule will do for a brain: a function from {sense: readings} to the name of an action for each.
     The world may be another than the brain's own: senses, levels and actions match by name.
     """
-    brain, model = load_brain(brain), load(model)
+    model = load_encounter(model)
+    brain, asked, held = examined(brain, model)
     scorer = Scorer(model, brain.channels, brain.basis)
     regret = float(scorer.regrets(brain.weights[None])[0])
-    unseen = _unseen_share(model, brain)
+    unseen = unseen_share(model, brain)
     variables = {
         "fitness": scorer.solution.optimum - regret,
         **regret_figures(scorer, brain, regret),
@@ -41,10 +45,18 @@ def score(brain: Brain | xr.Dataset | PathLike, model: ModelLike) -> xr.Dataset:
     notes = [
         f"In {100 * unseen:.3g}% of encounters the brain meets sense data that it has no weights for."
     ] * (unseen > 0)
-    scored = datasets.result(
-        model, None, datasets.request("score", model, brain=digest(brain)), variables, notes
-    )
-    return scored.assign_attrs(basis=brain.basis.name)
+    scored = datasets.result(model, None, datasets.request("score", model, **asked), variables, notes)
+    return scored.assign_attrs(held)
+
+
+def examined(
+    given: Brain | xr.Dataset | PathLike | Rule, model: Encounter
+) -> tuple[Brain, dict[str, str], dict[str, str]]:
+    """The brain, what a request records of it, and the attributes that hold it. Files hold no code, so no rule."""
+    if callable(given):
+        return rule_brain(given, model), {"rule": signature(given)}, {"basis": "rule"}
+    brain = load_brain(given)
+    return brain, {"brain": digest(brain)}, {"basis": brain.basis.name, "brain": brain_text(brain)}
 
 
 def regret_figures(scorer: Scorer, brain: Brain, regret: float) -> dict[str, Any]:
@@ -62,10 +74,10 @@ def holdout_figures(model: Encounter, brain: Brain, name: str) -> dict[str, floa
         return {}
     scorer = Scorer(model.holdout, brain.channels, brain.basis)
     fitness = scorer.solution.optimum - scorer.regrets(brain.weights[None])[0]
-    return {name: fitness, "holdout_unseen": _unseen_share(model.holdout, brain)}
+    return {name: fitness, "holdout_unseen": unseen_share(model.holdout, brain)}
 
 
-def _unseen_share(model: Encounter, brain: Brain) -> float:
+def unseen_share(model: Encounter, brain: Brain) -> float:
     return float(
         model.chances[brain.unseen(translate(model.cells.data, model.channels, brain.channels))].sum()
     )

@@ -8,7 +8,7 @@ from evobrain.encounters.brains import Brain
 from evobrain.encounters.genetics import Genetics
 from evobrain.evolution.individuals import finite
 from evobrain.evolution.scripts import ScriptToolbox
-from evobrain.files.models import ModelLike, load
+from evobrain.files.models import ModelLike, load_encounter
 
 
 def toolbox(model: ModelLike, basis: Any = None) -> ScriptToolbox:
@@ -16,7 +16,7 @@ def toolbox(model: ModelLike, basis: Any = None) -> ScriptToolbox:
 
     Its `genes` is the length of an individual, and `brain(individual)` gives a Brain to score or save.
     """
-    model = load(model)
+    model = load_encounter(model)
     genetics = Genetics(model, fit_basis(model, basis))
 
     def brain(individual: Sequence[float]) -> Brain:

@@ -6,14 +6,14 @@ import xarray as xr
 from evobrain.encounters.bases.fitting import fit_basis
 from evobrain.encounters.brains import Brain
 from evobrain.encounters.policies import describe
-from evobrain.files.models import ModelLike, load
+from evobrain.files.models import ModelLike, load_encounter
 from evobrain.studies import datasets
 from evobrain.studies.score import holdout_figures
 
 
 def solve(model: ModelLike) -> xr.Dataset:
     """G, the posteriors, the optimal policy, and the optimum between the blind and perfect-information values."""
-    model = load(model)
+    model = load_encounter(model)
     brain = Brain(model.channels, fit_basis(model, "posterior"), model.payoff.T)  # (2.9)
     choice = model.solution.choice
     policy = describe(model, choice)

@@ -1,0 +1,140 @@
+"""Compiled lives: Worden's causal chain drawn by lot, and choices made by lot."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from evobrain.draws import random_bits, stream_key
+from evobrain.encounters.kernel import choice
+from evobrain.machine import compiled
+
+U64 = np.uint64
+
+BATCH = 256  # encounters whose random numbers are made at once
+
+
+@compiled
+def alias_table(chances: NDArray) -> tuple[NDArray, NDArray]:
+    """Walker's method: slot i, drawn evenly, gives i with chance keep[i] and otherwise alias[i]."""
+    keep, alias = chances * (len(chances) / chances.sum()), np.arange(len(chances))
+    short, tall = np.flatnonzero(keep < 1), np.flatnonzero(keep >= 1)
+    waiting = len(short)
+    for donor in tall:
+        while waiting and keep[donor] >= 1:
+            slot = short[waiting - 1]
+            alias[slot] = donor
+            keep[donor] -= 1 - keep[slot]
+            if keep[donor] < 1:
+                short[waiting - 1] = donor
+            else:
+                waiting -= 1
+    return keep, alias
+
+
+@compiled
+def live(
+    start: int,
+    stop: int,
+    weights: NDArray,
+    out: NDArray,
+    stream: int,
+    encounters: int,
+    columns: NDArray,
+    terms: NDArray,
+    keep: NDArray,
+    events: NDArray,
+    passed: NDArray,
+    values: NDArray,
+) -> None:
+    """out[brain] is the mean value of that brain's own encounters.
+
+    A random number's low bits pick a slot. If it is below keep[slot] the (state, datum) is
+    events[slot, 0], and otherwise events[slot, 1]. A second number picks from values[state, action]
+    by how many of passed[state, action] it reaches.
+    """
+    slots, remembers = U64(len(keep) - 1), len(terms) <= encounters
+    policy = np.empty(len(terms) if remembers else 0, np.uint32)
+    bits, luck = np.empty(BATCH, np.uint64), np.empty(BATCH, np.uint64)
+    states, acts = np.empty(BATCH, np.uint32), np.empty(BATCH, np.uint32)
+    for brain in range(start, stop):
+        for datum in range(len(policy)):
+            policy[datum] = choice(weights, brain, columns, terms, datum)
+        key, total = stream_key(stream, brain), 0.0
+        for first in range(0, encounters, BATCH):
+            count = min(BATCH, encounters - first)
+            for i in range(count):
+                bits[i] = random_bits(key, 2 * (first + i))
+            for i in range(count):
+                slot = bits[i] & slots
+                side = U64(bits[i] >= keep[slot])
+                states[i], acts[i] = events[slot, side, 0], events[slot, side, 1]  # the datum, for now
+            if remembers:
+                for i in range(count):
+                    acts[i] = policy[acts[i]]
+            else:
+                for i in range(count):
+                    acts[i] = choice(weights, brain, columns, terms, acts[i])
+            subtotal = 0.0
+            if passed.shape[2]:
+                for i in range(count):
+                    luck[i] = random_bits(key, 2 * (first + i) + 1)
+                for i in range(count):
+                    outcome = U64(0)
+                    for step in range(passed.shape[2]):
+                        outcome += U64(luck[i] >= passed[states[i], acts[i], step])
+                    subtotal += values[states[i], acts[i], outcome]
+            else:
+                for i in range(count):
+                    subtotal += values[states[i], acts[i], 0]
+            total += subtotal
+        out[brain] = total / encounters
+
+
+@compiled(inline="always")
+def _chances(
+    weights: NDArray, brain: int, columns: NDArray, terms: NDArray, datum: int, out: NDArray
+) -> None:
+    """P(action | datum), in proportion to exp F."""
+    highest, total = -np.inf, 0.0
+    for action in range(len(out)):
+        score = 0.0
+        for slot in range(terms.shape[1]):
+            score += weights[brain, action, columns[datum, slot]] * terms[datum, slot]
+        out[action], highest = score, max(highest, score)
+    for action in range(len(out)):
+        out[action] = np.exp(out[action] - highest)
+        total += out[action]
+    for action in range(len(out)):
+        out[action] /= total
+
+
+@compiled
+def conduct(
+    start: int,
+    stop: int,
+    weights: NDArray,
+    columns: NDArray,
+    terms: NDArray,
+    likelihood: NDArray,
+    out: NDArray,
+) -> None:
+    """Add P(action | state) to out[brain, state, action]. `likelihood` is (data, states) here."""
+    chances = np.empty(weights.shape[1])
+    for brain in range(start, stop):
+        for datum in range(len(terms)):
+            _chances(weights, brain, columns, terms, datum, chances)
+            for state in range(likelihood.shape[1]):
+                for action in range(len(chances)):
+                    out[brain, state, action] += likelihood[datum, state] * chances[action]
+
+
+@compiled
+def strategy(
+    start: int, stop: int, weights: NDArray, shares: NDArray, columns: NDArray, terms: NDArray, out: NDArray
+) -> None:
+    """Add P(action | datum), averaged over brains with those shares, to out[datum, action]."""
+    chances = np.empty(weights.shape[1])
+    for datum in range(start, stop):
+        for brain in range(len(weights)):
+            _chances(weights, brain, columns, terms, datum, chances)
+            for action in range(len(chances)):
+                out[datum, action] += shares[brain] * chances[action]

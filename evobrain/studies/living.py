@@ -1,0 +1,137 @@
+"""What evolution shares wherever luck or change makes the population, and no champion, the measure."""
+
+from abc import abstractmethod
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from evobrain import limits
+from evobrain.encounters.optimum import Solution
+from evobrain.errors import require_whole
+from evobrain.studies.runs import Run
+
+POPULATION, GENERATIONS = 1_000, 2_000
+CONVERGED = 0.1  # the population's mean regret, as a share of what is at stake
+MUTATION_SIZES = (0.05, 1.0)
+MUTANTS = 0.002, 0.2  # the fewest and most mutations in a child, on average
+
+
+def stake(solution: Solution) -> float:
+    """optimum - blind or, where senses are worth nothing, the cost of the next best single action."""
+    if solution.senses_matter:
+        return solution.gap
+    regrets = solution.loss.sum(axis=0)
+    return float(min(regrets[regrets > 2 * solution.gap], default=0.0))
+
+
+def suited(genes: int, baseline: float, advantage: float, sparse: bool = False) -> dict[str, Any]:
+    """Default settings, where the stake is worth that share of an optimal brain's offspring.
+
+    Each harmful mutation is paid for with a lost lineage, so they must be rarer than that advantage.
+    """
+    return {
+        "population": POPULATION,
+        "selection": "proportional",
+        "baseline": baseline,
+        "elite": 0,
+        "mutation_size": tuple(size * (10 if sparse else 1) for size in MUTATION_SIZES),
+        "mutation_rate": float(np.clip(advantage / 4, *MUTANTS)) / genes,
+    }
+
+
+def share(part: float, whole: float) -> float:
+    return part / whole if whole > 0 else 0.0
+
+
+def distinct(genomes: NDArray) -> tuple[NDArray, NDArray]:
+    """The different genomes, and which of them each individual has. Rare mutation leaves many copies."""
+    rows = np.ascontiguousarray(genomes).view(f"V{genomes[0].nbytes}")[:, 0]
+    _, first, kind = np.unique(rows, return_index=True, return_inverse=True)
+    return genomes[first], kind
+
+
+def checked_encounters(encounters: int | None) -> int | None:
+    if encounters is None:
+        return None
+    require_whole("encounters", encounters, 1, limits.ENCOUNTERS)
+    return int(encounters)
+
+
+class Living(Run):
+    """Selection goes by `fitness`, which may hold luck. Every figure reported comes from `judge`."""
+
+    def __init__(self, genes: int, defaults: Mapping[str, Any], **options: Any) -> None:
+        super().__init__(genes, defaults, GENERATIONS, **options)
+        self._curves: list[tuple[float, ...]] = []
+
+    @abstractmethod
+    def judge(self, genomes: NDArray, generation: int) -> tuple[NDArray, float]:
+        """Each brain's exact fitness, and the optimum."""
+
+    def observe(self, generation: int, genomes: NDArray, fitness: NDArray) -> bool:
+        exact, optimum = self.judge(genomes, generation)
+        self._curves.append((*_summary(exact), optimum))
+        self.regret = optimum - self._curves[-1][1]
+        return False
+
+    def memory(self) -> dict[str, NDArray]:
+        return {"curves": np.array(self._curves)}
+
+    def recall(self, memory: Mapping[str, NDArray]) -> None:
+        self._curves = list(map(tuple, memory["curves"].tolist()))
+        self.regret = self._curves[-1][3] - self._curves[-1][1]
+
+    def figures(self, fitness: NDArray, at_stake: float) -> dict[str, Any]:
+        """The histories and the verdict, given the last generation's true fitness."""
+        best, mean, median, optimum = np.array(self._curves).T.copy()
+        best[-1], mean[-1], median[-1] = _summary(fitness)
+        regrets, mean_regrets = np.maximum(optimum - best, 0), np.maximum(optimum - mean, 0)
+        tolerance = CONVERGED * at_stake
+        behind = np.flatnonzero(~(mean_regrets <= tolerance + 4 * np.spacing(np.abs(optimum))))
+        since = behind[-1] + 1 if len(behind) else 0
+        return {
+            "best": best[-1],
+            "mean": mean[-1],
+            "regret": regrets[-1],
+            "mean_regret": mean_regrets[-1],
+            "tolerance": tolerance,
+            "converged": bool(since < len(mean)),
+            "converged_at": float(since) if since < len(mean) else np.nan,
+            **(
+                {} if "baseline" in self.settings.unused else {"baseline": float(self.settings.baseline or 0)}
+            ),
+            **self.counts(),
+            "best_history": ("generation", best),
+            "mean_history": ("generation", mean),
+            "median_history": ("generation", median),
+            "regret_history": ("generation", regrets),
+            "optimum_history": ("generation", optimum),
+            "fitness": ("individual", fitness),
+        }
+
+    def selection_notes(self, payoff: str) -> list[str]:
+        """The map from payoff to offspring, or a warning that there is none."""
+        settings = self.settings
+        if settings.algorithm == "cma" or settings.selection != "proportional":
+            method = (
+                "The cma algorithm"
+                if settings.algorithm == "cma"
+                else f"{settings.selection.capitalize()} selection"
+            )
+            return [
+                f"{method} goes by rank. Under luck or change that does not maximise expected value, and can give the wrong biology."
+            ]
+        notes = [
+            f"Expected offspring are in proportion to {payoff} minus the baseline, {settings.baseline:.6g}."
+        ]
+        if settings.elite:
+            notes.append("The elite are picked by what they earned in one generation, so luck is rewarded.")
+        return notes
+
+
+def _summary(fitness: NDArray) -> tuple[float, float, float]:
+    ordered, size = np.sort(fitness), len(fitness)
+    mean = min(ordered.mean(), ordered[-1])  # a mean of equal numbers can round up
+    return float(ordered[-1]), float(mean), float(ordered[size // 2] + ordered[(size - 1) // 2]) / 2

@@ -1,0 +1,41 @@
+"""What each sense is worth."""
+
+import numpy as np
+import xarray as xr
+
+from evobrain.encounters.cells import Sample
+from evobrain.encounters.model import Encounter
+from evobrain.encounters.sampling import standard_error
+from evobrain.errors import InputError
+from evobrain.files.models import ModelLike, load_encounter
+from evobrain.lives.knockouts import knocked_out
+from evobrain.studies import datasets
+
+
+def without(model: ModelLike, *senses: str) -> Encounter:
+    """The same world, for a brain that lacks those senses."""
+    return knocked_out(load_encounter(model), senses)
+
+
+def sense_worth(model: ModelLike) -> xr.Dataset:
+    """For each sense: what the optimum loses without it (`worth`), and what it adds to blindness (`alone`)."""
+    model = load_encounter(model)
+    names = [channel.name for channel in model.channels]
+    if not names:
+        raise InputError(f"{model.name}: it has no senses")
+    whole, error = _gap(model)
+    rest, errors = np.array([_gap(knocked_out(model, [name])) for name in names]).T
+    alone = [_gap(knocked_out(model, set(names) - {name}))[0] for name in names]
+    variables = {
+        "worth": ("sense", np.maximum(whole - rest, 0)),
+        **({"worth_error": ("sense", np.hypot(error, errors))} if error else {}),
+        "alone": ("sense", np.array(alone)),
+    }
+    return datasets.result(model, None, datasets.request("sense_worth", model), variables, [])
+
+
+def _gap(world: Encounter) -> tuple[float, float]:
+    """optimum - blind, and its standard error."""
+    cells, solution = world.reference
+    sampled = isinstance(cells, Sample)
+    return solution.gap, standard_error(cells, solution.loss[:, solution.blind_action]) if sampled else 0.0
