@@ -1,9 +1,11 @@
 """How kernels are compiled and how their work is shared between cores."""
 
 import os
-from collections.abc import Callable
+import threading
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import AbstractContextManager
+from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import cache, partial
 from typing import Any
 
@@ -15,6 +17,11 @@ Kernel = Callable[..., Any]
 # Waking a thread takes tens of microseconds, so a shorter share of a job is not worth handing over.
 NANOSECONDS_TO_WAKE = 40_000
 NANOSECONDS_WORTH_A_THREAD = 75_000
+THREAD_NAME = "evobrain"
+
+_threads: ContextVar[int | None] = ContextVar("threads", default=None)
+_blas_lock = threading.Lock()
+_blas_limits: list[Any] = []
 
 
 def compiled(function: Kernel | None = None, **options: Any) -> Kernel:
@@ -48,19 +55,40 @@ def in_parallel(kernel: Kernel, count: int, nanoseconds: float, *arguments: Any)
 
 
 def thread_count() -> int:
-    """The cores that this process may use, or NUMBA_NUM_THREADS when that is set."""
-    return numba.config.NUMBA_NUM_THREADS  # type: ignore[attr-defined]
+    """The cores that this process may use, unless NUMBA_NUM_THREADS or `using_threads` says otherwise."""
+    return _threads.get() or numba.config.NUMBA_NUM_THREADS  # type: ignore[attr-defined]
 
 
-def serial_blas() -> AbstractContextManager[Any]:
-    """Threaded linear algebra rounds differently for each thread count, which would change a run."""
-    return _blas().limit(limits=1)
+@contextmanager
+def using_threads(count: int | None) -> Iterator[None]:
+    token = _threads.set(count or _threads.get())
+    try:
+        yield
+    finally:
+        _threads.reset(token)
+
+
+@contextmanager
+def serial_blas() -> Iterator[None]:
+    """Threaded linear algebra rounds differently for each thread count, which would change a run.
+
+    The limit holds for the whole process, so it is lifted only when the last run in any thread is done.
+    """
+    with _blas_lock:
+        _blas_limits.append(_blas_limits[0] if _blas_limits else _blas().limit(limits=1))
+    try:
+        yield
+    finally:
+        with _blas_lock:
+            limit = _blas_limits.pop()
+            if not _blas_limits:
+                limit.restore_original_limits()
 
 
 @cache
 def _pool(process: int) -> ThreadPoolExecutor:
     """Keyed by process, since a forked child inherits the pool but not its threads."""
-    return ThreadPoolExecutor(thread_count(), thread_name_prefix="evobrain")
+    return ThreadPoolExecutor(thread_count(), thread_name_prefix=THREAD_NAME)
 
 
 @cache

@@ -94,6 +94,16 @@ def test_proportional_selection_takes_any_sign(fitness, shares):
     assert np.bincount(parents, minlength=3) / 30_000 == pytest.approx(shares, abs=0.01)
 
 
+@given(st.integers(0, 2**62), st.integers(1, 60))
+def test_the_roulette_is_a_search_of_the_cumulative_weights(seed, size):
+    rng = np.random.default_rng(seed)
+    weights = rng.exponential(size=size) ** 4 * (rng.random(size) < 0.6) + np.eye(size)[seed % size]
+    points = [((plain_bits(plain_key(seed, 0), i) >> 12) + 0.5) / 2**52 for i in range(200)]
+    assert np.array_equal(
+        kernels.roulette(weights, 200, seed), np.searchsorted(weights.cumsum() / weights.sum(), points)
+    )
+
+
 def test_a_baseline_fixes_the_map_from_fitness_to_offspring():
     parents = operators.proportional(-10, None, np.array([-9.0, -7.0]), 30_000, 1)
     assert parents.mean() == pytest.approx(0.75, abs=0.01)

@@ -42,11 +42,13 @@ def models(name: str | None, as_json: bool) -> None:
     type=click.Path(path_type=Path),
     help="A .png, .svg or .pdf file, or a folder.  [default: beside the result]",
 )
+@click.option("--causation", is_flag=True, help="Draw the flow of causation in its world instead.")
 @options.as_json
-def plot(result: Path, out: Path | None, as_json: bool) -> None:
+def plot(result: Path, out: Path | None, causation: bool, as_json: bool) -> None:
     """Redraw the figure of a saved RESULT, a file or a folder."""
     from evobrain.cli.output import FIGURE_NAME
     from evobrain.files.results import RESULT_NAME
+    from evobrain.plots.style import save_figure
 
     if out is None:
         out = (
@@ -56,6 +58,9 @@ def plot(result: Path, out: Path | None, as_json: bool) -> None:
             if result.name == RESULT_NAME
             else result.with_suffix(".png")
         )
-    path = out / FIGURE_NAME if out.is_dir() or not out.suffix else out
-    eb.plot(result, path)
+    path = out / ("causation.png" if causation else FIGURE_NAME) if out.is_dir() or not out.suffix else out
+    if causation:
+        save_figure(eb.plot_causation(eb.load_result(result)).figure, path)  # type: ignore[arg-type]
+    else:
+        eb.plot(result, path)
     click.echo(json.dumps({"figure": str(path)}) if as_json else f"Drew {path}")

@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 import evobrain
-from evobrain.cli import browsing, encounters
+from evobrain.cli import browsing, contests, encounters, experiments
 from evobrain.errors import InputError
 
 
@@ -34,12 +34,7 @@ def main() -> None:
     """
 
 
-for command in (
-    encounters.solve,
-    encounters.evolve,
-    encounters.score,
-    encounters.act,
-    browsing.models,
-    browsing.plot,
-):
-    main.add_command(command)
+for module in (encounters, contests, experiments, browsing):
+    for command in vars(module).values():
+        if isinstance(command, click.Command):
+            main.add_command(command)

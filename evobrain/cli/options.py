@@ -1,6 +1,7 @@
 """Options that several commands share."""
 
 from collections.abc import Callable
+from functools import reduce
 from pathlib import Path
 from typing import Any
 
@@ -24,26 +25,126 @@ def assignments(
 as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object and nothing else.")
 
 
-def study_options(command: Command) -> Command:
-    """MODEL with --set, and how the result is printed and saved."""
-    for option in (
-        click.option("--overwrite", is_flag=True, help="Replace a different result in that folder."),
-        click.option(
-            "--out",
-            type=click.Path(file_okay=False, path_type=Path),
-            metavar="FOLDER",
-            help="Save the result and its figure here.",
-        ),
-        as_json,
-        click.option(
-            "--set",
-            "parameters",
-            multiple=True,
-            callback=assignments,
-            metavar="NAME=VALUE",
-            help="Override a parameter.",
-        ),
-        click.argument("model"),
-    ):
-        command = option(command)
-    return command
+parameters = click.option(
+    "--set",
+    "parameters",
+    multiple=True,
+    callback=assignments,
+    metavar="NAME=VALUE",
+    help="Override a parameter.",
+)
+
+
+def together(*decorators: Callable[[Command], Command]) -> Callable[[Command], Command]:
+    return lambda command: reduce(lambda made, decorate: decorate(made), reversed(decorators), command)
+
+
+study_options = together(
+    click.argument("model"),
+    parameters,
+    as_json,
+    click.option(
+        "--out",
+        type=click.Path(file_okay=False, path_type=Path),
+        metavar="FOLDER",
+        help="Save the result and its figure here.",
+    ),
+    click.option("--overwrite", is_flag=True, help="Replace a different result in that folder."),
+)
+
+
+def _basis(context: click.Context, option: click.Parameter, given: tuple[str, ...]) -> Any:
+    return (
+        given[0] if len(given) == 1 and "=" not in given[0] else assignments(context, option, given) or None
+    )
+
+
+def _schedule(context: click.Context, option: click.Parameter, given: tuple[str, ...]) -> Any:
+    try:
+        steps = {
+            name: [step.split(":") for step in text.split(",")]
+            for name, text in assignments(context, option, given).items()
+        }
+        return {
+            name: {int(when): float(value) for when, value in pairs} for name, pairs in steps.items()
+        } or None
+    except ValueError:
+        raise click.BadParameter("expected NAME=GENERATION:VALUE,GENERATION:VALUE,...") from None
+
+
+def _prices(context: click.Context, option: click.Parameter, given: tuple[str, ...]) -> Any:
+    return {
+        sense: click.FLOAT(cost, option, context)
+        for sense, cost in assignments(context, option, given).items()
+    } or None
+
+
+basis = click.option(
+    "--basis",
+    multiple=True,
+    callback=_basis,
+    metavar="B",
+    help="table, linear, pairs, polynomial:DEGREE, fourier:N, radial:N, posterior or constant; or ACTION=B, repeated for each action.",
+)
+
+evolution = together(
+    basis,
+    click.option("--population", type=int, help="Brains in a generation.  [default: 256]"),
+    click.option(
+        "--generations", type=int, help="Run exactly this many.  [default: until converged, at most 10000]"
+    ),
+    click.option("--seed", type=int, help="Fixes the result.  [default: drawn and reported]"),
+    click.option("--algorithm", metavar="ga|cma", help="A genetic algorithm or CMA-ES.  [default: ga]"),
+    click.option(
+        "--selection", metavar="NAME", help="tournament, truncation or proportional.  [default: tournament]"
+    ),
+    click.option("--tournament-size", type=int, help="Entrants in each tournament.  [default: 4]"),
+    click.option("--truncation", type=float, help="The share that breeds under truncation.  [default: 0.25]"),
+    click.option(
+        "--baseline", type=float, help="The fitness that leaves no offspring under proportional selection."
+    ),
+    click.option("--elite", type=int, help="The fittest few, copied unchanged.  [default: 1]"),
+    click.option("--crossover/--no-crossover", default=None, help="Uniform crossover.  [default: on]"),
+    click.option("--mutation-size", type=float, help="A mutation's standard deviation.  [default: varied]"),
+    click.option("--mutation-rate", type=float, help="The chance that a weight mutates.  [default: varied]"),
+    click.option(
+        "--encounters", type=int, metavar="N", help="Each brain lives N sampled encounters a generation."
+    ),
+    click.option(
+        "--schedule",
+        multiple=True,
+        callback=_schedule,
+        metavar="NAME=G:V,...",
+        help="A parameter's value V from generation G on.",
+    ),
+    click.option(
+        "--shared",
+        is_flag=True,
+        default=None,
+        help="One state for each whole generation; choice is then stochastic.",
+    ),
+    click.option(
+        "--stochastic", is_flag=True, default=None, help="Brains choose by chance, with weights for the odds."
+    ),
+    click.option(
+        "--price",
+        "prices",
+        multiple=True,
+        callback=_prices,
+        metavar="SENSE=COST",
+        help="A sense that brains may do without, and its cost.",
+    ),
+    click.option(
+        "--percepts",
+        type=int,
+        metavar="K",
+        help="Brains see the sense through K percepts, whose boundaries evolve.",
+    ),
+    click.option("--boundaries", type=int, metavar="B", help="The number of those boundaries."),
+    click.option("--ordered", is_flag=True, default=None, help="Percepts keep the order of the sense."),
+)
+
+
+def given(settings: dict[str, Any]) -> dict[str, Any]:
+    """Only the options that the user gave, so that each study keeps its own defaults."""
+    return {name: value for name, value in settings.items() if value is not None and value != ()}

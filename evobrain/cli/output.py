@@ -12,26 +12,42 @@ from typing import Any
 
 import click
 import xarray as xr
-from rich.console import Console
+from rich.console import Console, Group
 from rich.progress import Progress
 
 import evobrain as eb
-from evobrain.cli import summaries
+from evobrain.cli import contest_tables, summaries, sweep_tables
 from evobrain.errors import InputError
-from evobrain.files.results import RESULT_NAME
+from evobrain.files.results import RESULT_NAME, SWEEP_NAME
 
-FIGURE_NAME, BRAIN_NAME = "figure.png", "brain.json"
+FIGURE_NAME, BRAIN_NAME, CHECKPOINT_NAME = "figure.png", "brain.json", "checkpoint.npz"
+
+# By study: a module with summary(result) for people and record(result) for JSON
+PRINTERS: dict[str, Any] = {
+    "sweep": sweep_tables,
+    **dict.fromkeys(("ess", "contest", "replicator", "fixation"), contest_tables),
+}
 
 
-def deliver(result: xr.Dataset, as_json: bool, out: Path | None, overwrite: bool) -> None:
-    claim(out, eb.provenance(result), overwrite)
+def show(result: xr.Dataset, as_json: bool) -> None:
     if as_json:
-        print_json(_record(result))
-    else:
-        Console(markup=False, highlight=False, emoji=False).print(summaries.summary(result))
+        print_json(record(result))
+        return
+    parts = PRINTERS.get(result.attrs["study"], summaries).summary(result)
+    notes = [f"\nNote: {note}" for note in result.attrs["notes"].splitlines()]
+    Console(markup=False, highlight=False, emoji=False).print(Group(*parts, *notes))
+
+
+def deliver(
+    result: xr.Dataset, as_json: bool, out: Path | None, overwrite: bool, resuming: bool = False
+) -> None:
+    claim(out, eb.provenance(result), overwrite, resuming)
+    show(result, as_json)
     if out is None:
         return
     saved = [eb.save(result, out / RESULT_NAME, overwrite=True)]
+    for stale in (CHECKPOINT_NAME, BRAIN_NAME):
+        (out / stale).unlink(missing_ok=True)
     if "brain" in result.attrs:
         saved.append(eb.save(eb.load_brain(result), out / BRAIN_NAME, overwrite=True))
     eb.plot(result, out / FIGURE_NAME)
@@ -39,11 +55,14 @@ def deliver(result: xr.Dataset, as_json: bool, out: Path | None, overwrite: bool
         click.echo(f"\nSaved {', '.join(map(str, saved))} and {out / FIGURE_NAME}")
 
 
-def claim(out: Path | None, request: Mapping[str, Any], overwrite: bool) -> None:
+def claim(out: Path | None, request: Mapping[str, Any], overwrite: bool, resuming: bool = False) -> None:
     """Refuse a folder that cannot be written, or whose contents this result would destroy."""
     if out is None:
         return
-    taken = [name for name in (RESULT_NAME, BRAIN_NAME, FIGURE_NAME) if os.path.exists(out / name)]
+    if os.path.exists(out / SWEEP_NAME):
+        raise InputError(f"{out}: it holds a sweep; choose another folder")
+    names = [RESULT_NAME, BRAIN_NAME, FIGURE_NAME, *[CHECKPOINT_NAME] * (not resuming)]
+    taken = [name for name in names if os.path.exists(out / name)]
     if taken and not overwrite and not _holds(out, request):
         raise InputError(f"{out}: it holds a different {taken[0]}; choose another folder, or add --overwrite")
     try:
@@ -64,46 +83,33 @@ def print_json(record: Mapping[str, Any]) -> None:
     click.echo(json.dumps(record, allow_nan=False))
 
 
-def inert(cell: str) -> str:
-    """A label that a spreadsheet will not run as a formula."""
-    try:
-        float(cell)
-    except ValueError:
-        return "'" + cell if cell.startswith(("=", "+", "-", "@", "\t", "\r")) else cell
-    return cell
-
-
 @contextmanager
-def progress_bar(total: int) -> Iterator[Callable[[int, float], None] | None]:
+def progress_bar() -> Iterator[Callable[..., None] | None]:
+    """Yields show(done, total, a format, its values), or None if nobody is watching."""
     console = Console(stderr=True)
     if not console.is_terminal:
         yield None
         return
-    with Progress(console=console, transient=True) as bar:
-        task, due = bar.add_task("Starting", total=total), 0.0
+    # With no thread to refresh it, a sweep can still fork its workers.
+    with Progress(console=console, transient=True, auto_refresh=False) as bar:
+        task, due = bar.add_task("Starting", total=None), 0.0
 
-        def show(generation: int, regret: float) -> None:
+        def show(done: int, total: int, words: str, *values: Any) -> None:
             nonlocal due
             if time.monotonic() >= due:
                 due = time.monotonic() + 0.1
-                bar.update(
-                    task, completed=generation, description=f"Generation {generation:,}, regret {regret:.3g}"
-                )
+                bar.update(task, completed=done, total=total, description=words.format(*values), refresh=True)
 
         yield show
 
 
-def _record(result: xr.Dataset) -> dict[str, Any]:
-    record = {name: result.attrs[name] for name in ("model", "basis") if name in result.attrs}
+def record(result: xr.Dataset) -> dict[str, Any]:
+    """Every single number of a result, with its notes and whatever its study adds."""
+    fields = {name: result.attrs[name] for name in ("model", "basis") if name in result.attrs}
     for name, variable in result.data_vars.items():
         if not variable.dims:
             value = variable.item()
-            record[str(name)] = None if isinstance(value, float) and math.isnan(value) else value
-    record |= {name: int(record[name]) for name in ("seed", "converged_at") if record.get(name) is not None}
-    if "policy" in result:
-        record["policy"] = dict(
-            zip(result["rule"].values.tolist(), result["policy"].values.tolist(), strict=True)
-        )
-    return record | {
-        name: result.attrs[name].splitlines() for name in ("policy_in_words", "notes") if name in result.attrs
-    }
+            fields[str(name)] = None if isinstance(value, float) and not math.isfinite(value) else value
+    fields |= {name: int(fields[name]) for name in ("seed", "converged_at") if fields.get(name) is not None}
+    own = PRINTERS.get(result.attrs["study"], summaries).record(result)
+    return fields | own | {"notes": result.attrs["notes"].splitlines()}

@@ -1,9 +1,10 @@
 """The short table that people read."""
 
 import math
+from typing import Any
 
 import xarray as xr
-from rich.console import Group, RenderableType
+from rich.console import RenderableType
 from rich.table import Table
 from rich.text import Text
 
@@ -17,6 +18,7 @@ ROWS = {
     "best": ("best", "the best evolved brain"),
     "fitness": ("fitness", "this brain"),
     "mean": ("mean", "the final population"),
+    "requirement": ("requirement equation", "its policy, in the long run"),
     "blind": ("blind", "the best single action"),
     "holdout_best": ("hold-out: best", "the best evolved brain, on held-out rows"),
     "holdout_fitness": ("hold-out: fitness", "this brain, on held-out rows"),
@@ -24,10 +26,12 @@ ROWS = {
 }
 
 
-def summary(result: xr.Dataset) -> RenderableType:
+def summary(result: xr.Dataset) -> list[RenderableType]:
     parts: list[RenderableType] = [Text(_heading(result), "bold"), Text(_method(result)), "", _values(result)]
     if "regret" in result:
         parts += ["", Text(_verdict(result), "bold green" if result["converged"] else "bold yellow")]
+    if "optimal_strategy" in result and "datum" in result.coords and result.sizes["datum"] <= MOST_DATA:
+        parts += ["", _strategies(result)]
     if "policy" in result:
         parts += ["", Text("The optimal policy", "bold"), Text(result.attrs["policy_in_words"])]
         small = (
@@ -35,7 +39,37 @@ def summary(result: xr.Dataset) -> RenderableType:
             and result.sizes["state"] + result.sizes["action"] <= MOST_COLUMNS
         )
         parts += ["", _data(result)] if small else []
-    return Group(*parts, *(Text(f"\nNote: {note}") for note in result.attrs["notes"].splitlines()))
+    return parts
+
+
+def record(result: xr.Dataset) -> dict[str, Any]:
+    fields: dict[str, Any] = {}
+    if "policy" in result:
+        fields = {
+            "policy": result["policy"].to_series().to_dict(),
+            "policy_in_words": result.attrs["policy_in_words"].splitlines(),
+        }
+    if "optimal_strategy" in result and "datum" in result.coords:
+        fields |= {
+            name: result[name].to_pandas().to_dict("index") for name in ("strategy", "optimal_strategy")
+        }  # type: ignore[call-overload]
+    if "kept" in result:
+        fields["kept"] = result["kept"].to_series().to_dict()
+    return fields
+
+
+def _strategies(result: xr.Dataset) -> Table:
+    table = Table("datum", "the population chooses", "the optimum chooses", box=None, pad_edge=False)
+    for datum in result["datum"].values:
+        rows = (result[name].sel(datum=datum).to_series() for name in ("strategy", "optimal_strategy"))
+        table.add_row(
+            Text(datum),
+            *(
+                Text(", ".join(f"{action} {share:.3f}" for action, share in row[row >= 5e-4].items()))
+                for row in rows
+            ),
+        )
+    return table
 
 
 def _heading(result: xr.Dataset) -> str:
@@ -82,8 +116,11 @@ def _error(result: xr.Dataset, name: str) -> str:
 
 
 def _verdict(result: xr.Dataset) -> str:
-    regret, gap, tolerance = (float(result[name]) for name in ("regret", "gap", "tolerance"))
-    words = f"regret {regret:.4g}{_error(result, 'regret')}"
+    judged, words = (
+        ("mean_regret", "the population's mean regret") if "mean_regret" in result else ("regret", "regret")
+    )
+    regret, gap, tolerance = (float(result[name]) for name in (judged, "gap", "tolerance"))
+    words += f" {regret:.4g}{_error(result, judged)}"
     if tolerance < gap:
         words += (
             f", {100 * regret / gap:.3g}% of optimum - blind (the target is {100 * tolerance / gap:.3g}%)"

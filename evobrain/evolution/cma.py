@@ -1,11 +1,15 @@
 """deap.cma as a second way to breed the next generation."""
 
+from collections.abc import Mapping
+
 import numpy as np
 from deap import cma
 from numpy.typing import NDArray
 
 from evobrain import limits
 from evobrain.randomness import seeded_globals
+
+LEARNED = ("centroid", "sigma", "pc", "ps", "C", "B", "diagD", "BD", "update_count")
 
 
 class _Sample(np.ndarray):
@@ -44,6 +48,23 @@ class CovarianceAdaptation:
             self._begin()
         with seeded_globals(stream):
             return np.array(self.strategy.generate(np.asarray), np.float32)
+
+    def state(self) -> dict[str, NDArray]:
+        learned = {name: np.asarray(getattr(self.strategy, name)) for name in LEARNED}
+        return learned | {"best": np.array(self.best), "stalled": np.array(self.stalled)}
+
+    def restore(self, state: Mapping[str, NDArray]) -> None:
+        for name in LEARNED:
+            like = getattr(self.strategy, name)
+            # Memory layout steers the order of BLAS's sums, so each matrix gets back its own.
+            setattr(
+                self.strategy,
+                name,
+                np.array(state[name], order="F" if np.isfortran(like) else "C")
+                if np.ndim(like)
+                else state[name].item(),
+            )
+        self.best, self.stalled = float(state["best"]), int(state["stalled"])
 
     def _begin(self) -> None:
         self.strategy = cma.Strategy(np.zeros(self.genes), sigma=1.0, lambda_=self.population)

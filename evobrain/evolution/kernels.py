@@ -106,3 +106,27 @@ def tournament(fitness: NDArray, count: int, seed: int, size: int) -> NDArray:
             winner = rival if (entry == 0) | (fitness[rival] > fitness[winner]) else winner
         winners[i] = winner
     return winners
+
+
+@compiled
+def roulette(weights: NDArray, count: int, seed: int) -> NDArray:
+    """Independent draws in proportion to the weights, of which some must be above 0."""
+    size, cumulative = len(weights), np.cumsum(weights)
+    cumulative *= size / cumulative[-1]
+    cumulative[-1] = size
+    # guide[k] counts those whose stretch ends before k, so a search from there takes a step or two.
+    guide = np.zeros(size + 2, np.uint32)
+    for i in range(size):
+        guide[U64(int(cumulative[i]) + 1)] = i + 1
+    for k in range(size):
+        guide[k + 1] = max(guide[k + 1], guide[k])
+    chosen, key = np.empty(count, np.int64), stream_key(seed, 0)
+    for i in range(count):
+        point = uniform(key, i) * size
+        place = U64(guide[U64(int(point))])
+        place += U64(cumulative[place] < point)  # the first steps without a branch to mispredict
+        place += U64(cumulative[place] < point)
+        while cumulative[place] < point:
+            place += U64(1)
+        chosen[i] = place
+    return chosen

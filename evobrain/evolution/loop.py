@@ -1,6 +1,6 @@
 """The one generation loop."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 import numpy as np
 from numpy.typing import NDArray
@@ -49,6 +49,20 @@ class Loop:
     def begin(self) -> None:
         """Evaluate the founders: standard normal genes, unless the caller has changed them."""
         self.fitness = self.toolbox.evaluate(self.genomes, 0, self._stream + EVALUATE)
+
+    def state(self) -> dict[str, NDArray]:
+        """All that a checkpoint needs. Random numbers follow from the seed and the generation."""
+        state = {"generation": np.array(self.generation), "genomes": self.genomes, "fitness": self.fitness}
+        return state | (self._cma.state() if self._cma else {})
+
+    def restore(self, state: Mapping[str, NDArray]) -> None:
+        self.generation, self.genomes[:], self.fitness = (
+            int(state["generation"]),
+            state["genomes"],
+            state["fitness"],
+        )
+        if self._cma:
+            self._cma.restore(state)
 
     def advance(self) -> None:
         self.generation += 1

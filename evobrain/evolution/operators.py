@@ -56,8 +56,7 @@ def proportional(
         raise InputError(
             f"baseline: expected it below every fitness, but {baseline:g} is above {fitness.min():g}"
         )
-    chances = surplus / surplus.sum() if surplus.any() else None
-    return np.random.default_rng(stream).choice(len(fitness), count, p=chances)
+    return kernels.roulette(surplus if surplus.any() else surplus + 1, count, stream)
 
 
 def fittest(fitness: NDArray, count: int) -> NDArray:

@@ -11,11 +11,12 @@ from evobrain import limits
 from evobrain.encounters.brains import Brain
 from evobrain.errors import InputError, located
 from evobrain.files.brains import brain_text, parse_brain
+from evobrain.files.bundles import unpack_result
 from evobrain.files.disk import read_text, replacing
 from evobrain.files.versions import require_readable
 
 FORMAT = 1
-RESULT_NAME = "result.nc"  # within a folder
+RESULT_NAME, SWEEP_NAME = "result.nc", "sweep.json"  # within a folder
 
 PathLike = str | os.PathLike[str]
 
@@ -45,6 +46,8 @@ def load_result(path: PathLike) -> xr.Dataset:
     with located(path):
         if not os.path.isfile(path):
             raise InputError("no such file")
+        if path.suffix == ".npz":  # one run of a sweep
+            return unpack_result(path)
         try:
             result = xr.load_dataset(path, engine="h5netcdf")
             found = int(provenance(result)["format"])
@@ -71,8 +74,8 @@ def load_brain(source: xr.Dataset | Brain | PathLike, *, basis: Any = None) -> B
     elif isinstance(source, xr.Dataset):
         if "brain" not in source.attrs:
             raise InputError("this result holds no brain")
-        brain = parse_brain(source.attrs["brain"], source["weights"].values)
-    elif Path(source).suffix.lower() == ".nc" or os.path.isdir(source):
+        brain = parse_brain(source.attrs["brain"], source["weights"].values if "weights" in source else None)
+    elif Path(source).suffix.lower() in (".nc", ".npz") or os.path.isdir(source):
         brain = load_brain(load_result(source))
     else:
         with located(source):

@@ -8,9 +8,13 @@ import xarray as xr
 from matplotlib.figure import Figure
 
 from evobrain.files.results import load_result
+from evobrain.plots.contests import draw_contest
 from evobrain.plots.policy import plot_policy
 from evobrain.plots.regret import plot_regret, plot_values
 from evobrain.plots.style import STYLE, save_figure, shortened
+from evobrain.plots.sweeps import draw_sweep
+
+DRAWINGS = {"sweep": draw_sweep, **dict.fromkeys(("ess", "contest", "replicator", "fixation"), draw_contest)}
 
 
 def plot(result: xr.Dataset | str | os.PathLike[str], path: str | os.PathLike[str] | None = None) -> Figure:
@@ -19,13 +23,17 @@ def plot(result: xr.Dataset | str | os.PathLike[str], path: str | os.PathLike[st
         result = load_result(result)
     with mpl.rc_context(STYLE):
         figure = Figure(figsize=(12, 5), layout="constrained")
-        left, right = figure.subplots(1, 2, gridspec_kw={"wspace": 0.06})
-        (plot_regret if result.attrs["study"] == "evolve" else plot_values)(result, left)
-        plot_policy(result, right)
-        figure.suptitle(_headline(result), fontweight="bold")
+        DRAWINGS.get(result.attrs["study"], _draw_brain)(result, figure)
     if path is not None:
         save_figure(figure, Path(path))
     return figure
+
+
+def _draw_brain(result: xr.Dataset, figure: Figure) -> None:
+    left, right = figure.subplots(1, 2, gridspec_kw={"wspace": 0.06})
+    (plot_regret if result.attrs["study"] == "evolve" else plot_values)(result, left)
+    plot_policy(result, right)
+    figure.suptitle(_headline(result), fontweight="bold")
 
 
 def _headline(result: xr.Dataset) -> str:
@@ -35,7 +43,8 @@ def _headline(result: xr.Dataset) -> str:
     )
     if result.attrs["study"] == "solve":
         return f"{name}: {optimum}"
-    headline = f"{name}, {shortened(result.attrs['basis'])} basis: regret {float(result['regret']):.3g} from the {optimum}"
+    judged = "mean_regret" if "mean_regret" in result else "regret"
+    headline = f"{name}, {shortened(result.attrs['basis'])} basis: {judged.replace('_', ' ')} {float(result[judged]):.3g} from the {optimum}"
     if result.attrs["study"] == "evolve":
         headline += (
             f"; converged in generation {int(result['converged_at']):,}"

@@ -57,6 +57,16 @@ def colours(count: int) -> NDArray:
     return mpl.colormaps["viridis"](np.linspace(0, 1, count))
 
 
+def legend_below(axes: Axes, handles: list[Any] | None = None, columns: int = 3) -> None:
+    """Labels are set afterwards, since matplotlib hides those that begin with an underscore."""
+    handles = axes.get_legend_handles_labels()[0] if handles is None else handles
+    legend = axes.legend(
+        handles, ["."] * len(handles), loc="upper center", bbox_to_anchor=(0.5, -0.16), ncols=columns
+    )
+    for text, handle in zip(legend.get_texts(), handles, strict=True):
+        text.set_text(handle.get_label())
+
+
 def shortened(text: object, most: int = 40) -> str:
     text = str(text)
     return text if len(text) <= most else text[: most - 1] + "\N{HORIZONTAL ELLIPSIS}"

@@ -18,12 +18,12 @@ from evobrain.files.results import FORMAT
 from evobrain.files.versions import versions
 
 
-def request(study: str, model: Encounter, **details: Any) -> dict[str, Any]:
+def request(study: str, model: Any, **details: Any) -> dict[str, Any]:
     """Everything that decides a result, as it reads back from JSON."""
     record = {
         "study": study,
         "model": {"name": model.name, **model.description},
-        "recipe": model.recipe,
+        "recipe": model.recipe and dict(sorted(model.recipe.items())),
         **details,
     }
     return json.loads(json.dumps(record, default=lambda number: number.item()))
@@ -60,18 +60,22 @@ def result(
         "sense": [channel.name for channel in model.channels],
         **({"datum": labels} if labels else {}),
     }
-    attributes = {
-        "study": asked["study"],
-        "model": model.name,
-        "notes": "\n".join(_world_notes(model) + notes),
-        "provenance": json.dumps({**asked, "versions": versions(), "format": FORMAT}, ensure_ascii=False),
-    }
+    described = attributes(model, asked, _world_notes(model) + notes)
     if brain:
         world["weights"] = (("action", "function"), brain.weights)
         names["function"] = labels if labels and brain.basis.name == "table" else brain.functions
-        attributes |= {"basis": brain.basis.name, "brain": basis_text(brain.channels, brain.basis)}
+        described |= {"basis": brain.basis.name, "brain": basis_text(brain.channels, brain.basis)}
     labelled = {name: pd.Index(values, dtype=object) for name, values in names.items()}
-    return dataset({**_yardsticks(model), **variables, **world}, labelled | coordinates, attributes)
+    return dataset({**_yardsticks(model), **variables, **world}, labelled | coordinates, described)
+
+
+def attributes(model: Any, asked: Mapping[str, Any], notes: list[str]) -> dict[str, str]:
+    return {
+        "study": asked["study"],
+        "model": model.name,
+        "notes": "\n".join(notes),
+        "provenance": json.dumps({**asked, "versions": versions(), "format": FORMAT}, ensure_ascii=False),
+    }
 
 
 def dataset(

@@ -1,16 +1,33 @@
 """Evolve a population of brains, and measure how close it came to the optimum."""
 
+from dataclasses import fields
 from typing import Any
 
 import xarray as xr
 
+from evobrain.contests.model import Contest
+from evobrain.evolution.settings import Settings
+from evobrain.files.checkpoints import SECONDS, Checkpoint
 from evobrain.files.models import ModelLike, load
+from evobrain.files.results import PathLike
+from evobrain.studies import lives
 from evobrain.studies.climbing import Climb
+from evobrain.studies.competing import Competition
 from evobrain.studies.runs import Progress, Run
+
+# Every keyword that some kind of run takes
+OPTIONS = {"basis", *lives.OPTIONS, *(field.name for field in fields(Settings))}
+OPTIONS |= {name for kind in (Run, Climb, Competition) for name in kind.__init__.__kwdefaults__ or ()}  # type: ignore[misc]
 
 
 def evolve(
-    model: ModelLike, basis: Any = None, *, progress: Progress | None = None, **options: Any
+    model: ModelLike,
+    basis: Any = None,
+    *,
+    progress: Progress | None = None,
+    checkpoint: PathLike | None = None,
+    checkpoint_seconds: float = SECONDS,
+    **options: Any,
 ) -> xr.Dataset:
     """Evolve brains in a world, and report the best one's exact regret.
 
@@ -18,13 +35,21 @@ def evolve(
     generations  exactly this many; by default, until the best brain converges or 10,000 have passed
     seed         drawn and reported if omitted
     toolbox      a DEAP Toolbox whose select, mate, mutate or evaluate replace the defaults
+    checkpoint   a file that is kept up to date, every checkpoint_seconds; the same call then resumes
     progress     called with (generation, best regret so far) in each generation
 
     The other settings are population, algorithm, selection, tournament_size, truncation, baseline,
     elite, crossover, mutation_size and mutation_rate.
     """
-    return plan(model, basis, **options).run(progress)
+    saved = None if checkpoint is None else Checkpoint(checkpoint, checkpoint_seconds)
+    return plan(model, basis, saved, **options).run(progress, saved)
 
 
-def plan(model: ModelLike, basis: Any = None, **options: Any) -> Run:
-    return Climb(load(model), basis, **options)
+def plan(model: Any, basis: Any = None, checkpoint: Checkpoint | None = None, **options: Any) -> Run:
+    if checkpoint and options.get("seed") is None:
+        options["seed"] = checkpoint.seed
+    if not callable(model):  # a function is a sampler of encounters
+        model = load(model)
+    if isinstance(model, Contest):
+        return Competition(model, basis, **options)
+    return lives.plan_lives(model, basis, options) or Climb(model, basis, **options)

@@ -1,10 +1,12 @@
 """What every kind of evolution shares: checked settings, a record of the request, and driving the loop."""
 
+import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from dataclasses import asdict, fields
 from typing import Any
 
+import numpy as np
 import xarray as xr
 from numpy.typing import NDArray
 
@@ -13,6 +15,9 @@ from evobrain.errors import require_whole, unknown
 from evobrain.evolution.loop import Loop
 from evobrain.evolution.settings import Settings
 from evobrain.evolution.stock import Toolbox, own_entries, signature
+from evobrain.files.checkpoints import Checkpoint
+from evobrain.files.fingerprints import fingerprint
+from evobrain.files.versions import versions
 from evobrain.machine import serial_blas
 from evobrain.randomness import resolve_seed
 
@@ -70,17 +75,35 @@ class Run(ABC):
     @abstractmethod
     def report(self) -> xr.Dataset: ...
 
-    def run(self, progress: Progress | None = None) -> xr.Dataset:
+    def run(self, progress: Progress | None = None, checkpoint: Checkpoint | None = None) -> xr.Dataset:
         loop = self.loop
         with serial_blas():
             loop.begin()
+            finished = self.observe(0, loop.genomes, loop.fitness)
+            if checkpoint:
+                # The founders' fitness tells apart arrays and functions, which the request only names.
+                identity = self.request | {
+                    "world or basis": fingerprint(loop.fitness),
+                    "version": versions()["evobrain"],
+                }
+                self._resume(checkpoint.state_of(identity))
             while True:
-                finished = self.observe(loop.generation, loop.genomes, loop.fitness)
                 if progress:
                     progress(loop.generation, self.regret)
                 if finished or loop.generation == self.last_generation:
                     return self.report()
+                if checkpoint and time.monotonic() >= checkpoint.due:
+                    memory = {f"run/{name}": np.asarray(array) for name, array in self.memory().items()}
+                    checkpoint.write(identity, loop.state() | memory)
                 loop.advance()
+                finished = self.observe(loop.generation, loop.genomes, loop.fitness)
+
+    def _resume(self, state: Mapping[str, NDArray]) -> None:
+        if state:
+            self.loop.restore(state)
+            self.recall(
+                {name.removeprefix("run/"): array for name, array in state.items() if name.startswith("run/")}
+            )
 
     def details(self, **more: Any) -> dict[str, Any]:
         """The settings and seed, for a request."""

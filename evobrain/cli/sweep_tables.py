@@ -1,0 +1,90 @@
+"""A sweep, for people and as JSON."""
+
+import math
+from typing import Any
+
+import numpy as np
+import xarray as xr
+from rich.console import RenderableType
+from rich.table import Table
+from rich.text import Text
+
+import evobrain as eb
+from evobrain.sweeps.tables import tidy_rows, varied
+
+MOST_ROWS, MOST_FIGURES = 40, 3
+FIRST = ("strategy", "optimum", "regret", "converged", "basis_optimum", "blind")
+
+
+def summary(result: xr.Dataset) -> list[RenderableType]:
+    made, keys = eb.provenance(result), varied(result)
+    header, *rows = tidy_rows(result, by_run=False)
+    means = [name for name in header[len(keys) :] if name.partition("[")[0].endswith("_mean")]
+    rank = {f"{name}_mean": place for place, name in enumerate(FIRST)}
+    means = sorted(means, key=lambda name: rank.get(name.partition("[")[0], len(rank)))[:MOST_FIGURES]
+    table = Table(box=None, pad_edge=False)
+    for name in (*keys, *(_renamed(name, "") for name in means)):
+        table.add_column(Text(name), justify="right", overflow="fold")
+    for row in (dict(zip(header, row, strict=True)) for row in rows[:MOST_ROWS]):
+        table.add_row(*(Text(str(row[key])) for key in keys), *(_figure(row, name) for name in means))
+    heading = f"{result.attrs['model']}: {result['seed'].size:,} runs of {made['of']}, seed {made['seed']}"
+    method = (
+        f"means of {made['replicates']}, with 95% intervals"
+        if made["replicates"] > 1
+        else "one run at each point"
+    )
+    return [
+        Text(heading, "bold"),
+        method,
+        "",
+        table,
+        *[f"and {len(rows) - MOST_ROWS:,} more rows"] * (len(rows) > MOST_ROWS),
+    ]
+
+
+def _renamed(column: str, suffix: str) -> str:
+    name, bracket, entry = column.partition("[")
+    return name.removesuffix("_mean") + suffix + bracket + entry
+
+
+def _figure(row: dict[str, Any], column: str) -> str:
+    mean, low, high = (row[_renamed(column, suffix)] for suffix in ("_mean", "_low", "_high"))
+    if mean == "":
+        return "-"
+    if low == "" or math.isclose(low, high, rel_tol=1e-12):
+        return f"{mean:.6g}"
+    even = math.isclose(mean - low, high - mean, rel_tol=1e-3)
+    return f"{mean:.5g} +/- {high - mean:.2g}" if even else f"{mean:.3g} ({low:.2g} to {high:.2g})"
+
+
+def record(result: xr.Dataset) -> dict[str, Any]:
+    header, *rows = tidy_rows(result, by_run=True)
+    kinds = {name: bool for name, array in result.data_vars.items() if array.attrs.get("yes_or_no")}
+    runs = [
+        {
+            name: None if cell == "" else kinds.get(name, lambda same: same)(cell)
+            for name, cell in zip(header, row, strict=True)
+            if name in result.variables
+        }
+        for row in rows
+    ]
+    if "strategy" in result:
+        data, actions = (result[name].values.tolist() for name in ("datum", "action"))
+        for run, shares in zip(
+            runs, result["strategy"].values.reshape(len(runs), len(data), -1), strict=True
+        ):
+            run["strategy"] = {
+                datum: dict(zip(actions, row.tolist(), strict=True))
+                for datum, row in zip(data, shares, strict=True)
+                if not np.isnan(row).any()
+            }
+    header, *rows = tidy_rows(result, by_run=False)
+    points = [
+        {name: None if cell == "" else cell for name, cell in zip(header, row, strict=True)} for row in rows
+    ]
+    return {
+        "seed": eb.provenance(result)["seed"],
+        "failed": int(result["failed"].sum()),
+        "runs": runs,
+        "summary": points,
+    }

@@ -1,0 +1,77 @@
+"""A JSON header and some arrays as one NumPy .npz file, for checkpoints and the runs of a sweep.
+
+A small result takes a hundredth of the time to write this way that it takes as netCDF.
+"""
+
+import io
+import json
+import math
+import zipfile
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import xarray as xr
+from numpy.typing import NDArray
+
+from evobrain.errors import InputError
+from evobrain.files.versions import require_readable
+
+FORMAT = 1
+
+
+def pack(header: Mapping[str, Any], arrays: Mapping[str, NDArray]) -> bytes:
+    """The arrays go end to end in one member, since each member of a zip file is slow to add."""
+    layout = {name: (array.dtype.str, array.shape) for name, array in arrays.items()}
+    text = json.dumps(
+        {"format": FORMAT, "header": header, "arrays": layout}, default=lambda value: value.tolist()
+    )
+    content = b"".join(array.tobytes() for array in arrays.values())
+    buffer = io.BytesIO()
+    np.savez(buffer, json=np.frombuffer(text.encode(), np.uint8), arrays=np.frombuffer(content, np.uint8))
+    return buffer.getvalue()
+
+
+def unpack(path: Path) -> tuple[dict[str, Any], dict[str, NDArray]]:
+    try:
+        with path.open("rb") as file, np.load(file, allow_pickle=False) as members:
+            record, content = json.loads(members["json"].tobytes()), members["arrays"]
+        require_readable(record["format"], FORMAT)
+        arrays, start = {}, 0
+        for name, (dtype, shape) in record["arrays"].items():
+            arrays[name] = np.frombuffer(content, dtype, math.prod(shape), start).reshape(shape).copy()
+            start += arrays[name].nbytes
+        return record["header"], arrays
+    except InputError:
+        raise
+    except (OSError, ValueError, LookupError, TypeError, EOFError, RuntimeError, zipfile.BadZipFile):
+        raise InputError("expected a file saved by evobrain; this is something else, or damaged") from None
+
+
+def pack_result(result: xr.Dataset) -> bytes:
+    described, arrays = {}, {}
+    for name, variable in result.variables.items():
+        values = variable.values
+        described[name] = entry = {"dims": variable.dims, "attrs": variable.attrs}
+        if values.dtype.hasobject:
+            entry["labels"] = values.tolist()
+        else:
+            arrays[str(name)] = values
+    return pack({"variables": described, "coordinates": list(result.coords), "attrs": result.attrs}, arrays)
+
+
+def unpack_result(path: Path) -> xr.Dataset:
+    header, arrays = unpack(path)
+    if "variables" not in header:
+        raise InputError("expected a result, but this is a checkpoint")
+    variables = {
+        name: xr.Variable(
+            entry["dims"],
+            arrays[name] if name in arrays else np.array(entry["labels"], object),
+            entry["attrs"],
+        )
+        for name, entry in header["variables"].items()
+    }
+    coordinates = {name: variables.pop(name) for name in header["coordinates"]}
+    return xr.Dataset(variables, coordinates, header["attrs"])

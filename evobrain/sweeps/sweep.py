@@ -1,0 +1,134 @@
+"""A study over a grid of parameters and settings, times replicates."""
+
+import math
+import os
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import closing
+from functools import lru_cache
+from typing import Any
+
+import xarray as xr
+
+import evobrain
+from evobrain.errors import InputError, listing, unknown
+from evobrain.files.fingerprints import fingerprint
+from evobrain.files.models import load
+from evobrain.randomness import resolve_seed
+from evobrain.studies import datasets
+from evobrain.studies.index import STUDIES, option_names
+from evobrain.sweeps.folders import Folder
+from evobrain.sweeps.grid import Grid, Place
+from evobrain.sweeps.jobs import Job, Outcome, outcome_of
+from evobrain.sweeps.tables import OWN_NAMES, Gathering
+from evobrain.sweeps.workers import outcomes
+
+
+def sweep(
+    model: Any,
+    vary: Mapping[str, Iterable[Any]] | None = None,
+    *,
+    study: str | Callable[..., Any] = "evolve",
+    replicates: int = 1,
+    seed: int | None = None,
+    workers: Any = None,
+    out: str | os.PathLike[str] | None = None,
+    keep: Sequence[str] = (),
+    progress: Callable[[int, int], None] | None = None,
+    **settings: Any,
+) -> xr.Dataset:
+    """Run a study at every combination of the values in `vary`, `replicates` times each.
+
+    vary      {name: values}, for the model's parameters and the study's settings
+    study     the name of one, or a function (model, seed=..., **settings) that returns a Dataset or dict
+    workers   a number of processes (by default, every core), or a Dask client or scheduler address
+    out       a folder in which each run is saved as it finishes; the same call then resumes
+    keep      arrays to gather from each run, beside its single numbers
+    progress  called with (runs finished, runs in all)
+    settings  the same for every run
+    """
+    model, folder = load(model), None if out is None else Folder(out)
+    if isinstance(study, str) and study not in STUDIES:
+        raise unknown("study", study, STUDIES)
+    function = STUDIES[study] if isinstance(study, str) else study
+    grid = Grid.checked(
+        vary or {}, replicates, resolve_seed(folder.held.get("seed") if folder and seed is None else seed)
+    )
+    parameters = _parameters(model, function, grid, settings)
+    keep = (keep,) if isinstance(keep, str) else tuple(keep)
+    asked = datasets.request(
+        "sweep", model, of=fingerprint(study), settings=fingerprint(settings), seed=grid.seed
+    )
+    if folder:
+        identity = {
+            "study": asked["of"],
+            "model": fingerprint(model),
+            "choice of settings": asked["settings"],
+            "seed": grid.seed,
+        }
+        folder.claim(
+            identity | {"set of varied names": sorted(grid.axes), "version of evobrain": evobrain.__version__}
+        )
+
+    gathering, total, count = Gathering(grid, parameters), math.prod(grid.shape), 0
+
+    def gather(outcome: Outcome) -> None:
+        nonlocal count
+        if folder and outcome.content:
+            folder.add(grid.seed_at(outcome.place), outcome.content)
+        gathering.add(outcome)
+        count += 1
+        if progress:
+            progress(count, total)
+
+    @lru_cache(maxsize=64)
+    def world(**values: Any) -> Any:
+        return load(model, **values)
+
+    def jobs(places: Iterable[Place]) -> Iterator[Job]:
+        names = option_names(function)
+        seeded = names is None or "seed" in names
+        for place in places:
+            point = grid.point(place)
+            values = {name: point.pop(name) for name in parameters}
+            options = settings | point | ({"seed": grid.seed_at(place)} if seeded else {})
+            try:
+                yield Job(place, function, world(**values), options, keep, packed=folder is not None)
+            except InputError as error:
+                gather(Outcome(place, error=str(error)))
+
+    waiting = []
+    for place in grid.places():
+        if folder and (saved := folder.finished(grid.seed_at(place))) is not None:
+            gather(outcome_of(place, saved, keep))
+        else:
+            waiting.append(place)
+    with closing(outcomes(jobs(waiting), len(waiting), workers)) as finishing:
+        for outcome in finishing:
+            gather(outcome)
+    if gathering.errors.all():
+        raise InputError(f"every run failed. The first: {gathering.errors.flat[0]}")
+
+    asked |= {"vary": grid.axes, "replicates": grid.replicates, "keep": keep}
+    result = gathering.dataset().assign_attrs(datasets.attributes(model, asked, gathering.summary_notes()))
+    if folder:
+        folder.finish(result)
+    return result
+
+
+def _parameters(model: Any, study: Callable[..., Any], grid: Grid, settings: Mapping[str, Any]) -> set[str]:
+    """Which of the varied names are the model's. The rest must be the study's."""
+    parameters, options = set((model.recipe or {}).get("parameters", ())), option_names(study)
+    for name in (*grid.axes, *settings):
+        if name in OWN_NAMES or (name in grid.axes and name in settings):
+            raise InputError(
+                f"vary {name}: the sweep has a {name} of its own; leave it out, or rename the parameter"
+            )
+        if name in grid.axes and name in parameters:
+            if name in (options or ()):
+                raise InputError(f"vary {name}: it is both a parameter and a setting; rename the parameter")
+        elif options is not None and name not in options:
+            expected = f"a parameter ({listing(sorted(parameters))}) or " * (name in grid.axes)
+            raise InputError(
+                f"unknown name {name!r}; expected {expected}a setting ({listing(sorted(options), 40)})"
+            )
+    return parameters & set(grid.axes)

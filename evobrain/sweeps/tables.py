@@ -1,0 +1,166 @@
+"""Gathering the runs of a sweep into one Dataset, with means and intervals, and laying it out as rows."""
+
+import json
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import xarray as xr
+from numpy.typing import NDArray
+from scipy import special
+
+from evobrain.errors import InputError
+from evobrain.sweeps.grid import Grid, Place
+from evobrain.sweeps.jobs import Outcome
+
+OWN_NAMES = ("replicate", "seed", "failed", "error")
+MOST_NOTES = 8
+
+
+class Gathering:
+    def __init__(self, grid: Grid, parameters: set[str]) -> None:
+        self.grid, self.parameters = grid, parameters
+        self.errors = np.full(grid.shape, "", object)
+        self.notes: Counter[str] = Counter()
+        self._numbers: dict[str, NDArray] = {}
+        self._kinds: dict[str, set[type]] = {}
+        self._arrays: dict[str, dict[Place, Any]] = {}
+
+    def add(self, outcome: Outcome) -> None:
+        self.errors[outcome.place] = outcome.error
+        self.notes.update(outcome.notes)
+        for name in self.parameters & {
+            *outcome.numbers,
+            *outcome.arrays,
+            *(d for labels, _ in outcome.arrays.values() for d in labels),
+        }:
+            raise InputError(f"vary {name}: the results have a {name} of their own; rename the parameter")
+        for name, value in outcome.numbers.items():
+            if name not in self._numbers:
+                self._numbers[name] = (
+                    np.full(self.grid.shape, "", object)
+                    if isinstance(value, str)
+                    else np.full(self.grid.shape, np.nan)
+                )
+            self._numbers[name][outcome.place] = value
+            self._kinds.setdefault(name, set()).add(type(value))
+        for name, array in outcome.arrays.items():
+            self._arrays.setdefault(name, {})[outcome.place] = array
+
+    def dataset(self) -> xr.Dataset:
+        grid, failed = self.grid, self.errors != ""
+        dimensions = (*grid.axes, "replicate")
+        coordinates = {name: _labels(values) for name, values in grid.axes.items()} | {
+            "replicate": np.arange(grid.replicates)
+        }
+        variables: dict[str, Any] = {}
+        columns = {name: ((), values) for name, values in sorted(self._numbers.items())}
+        for name, runs in sorted(self._arrays.items()):
+            labels, values = _aligned(dict(sorted(runs.items())), grid.shape)
+            columns[name] = tuple(labels), values  # type: ignore[assignment]
+            coordinates |= {dimension: _labels(names) for dimension, names in labels.items()}
+        for name, (more, values) in columns.items():
+            if name in grid.axes or name in OWN_NAMES:  # a varied setting that the result only repeats
+                continue
+            kinds = self._kinds.get(name, {float})
+            whole = kinds in ({bool}, {int}) and not np.isnan(values).any()
+            variables[name] = (
+                (*dimensions, *more),
+                values.astype(bool if bool in kinds else int) if whole else values,
+                {"yes_or_no": 1} if kinds == {bool} else {},
+            )
+            if str not in kinds:
+                for suffix, figure in zip(
+                    ("mean", "low", "high"), mean_and_interval(values, ~failed, kinds == {bool}), strict=True
+                ):
+                    variables[f"{name}_{suffix}"] = (*grid.axes, *more), figure
+        seeds = np.reshape([grid.seed_at(place) for place in grid.places()], grid.shape)
+        variables |= {
+            "seed": (dimensions, seeds),
+            "failed": (dimensions, failed),
+            "error": (dimensions, self.errors),
+        }
+        return xr.Dataset(variables, coordinates)
+
+    def summary_notes(self) -> list[str]:
+        total, failures = self.errors.size, self.errors[self.errors != ""]
+        notes = (
+            [
+                f"{len(failures):,} of {total:,} runs failed and are left out of the means. The first: {failures[0]}"
+            ]
+            if len(failures)
+            else []
+        )
+        commonest = sorted(self.notes.items(), key=lambda item: (-item[1], item[0]))[:MOST_NOTES]
+        return notes + [f"In {count:,} of {total:,} runs: {note}" for note, count in commonest]
+
+
+def mean_and_interval(values: NDArray, counted: NDArray, yes_or_no: bool) -> tuple[NDArray, NDArray, NDArray]:
+    """Over the last axis of `counted`: Student's 95% interval, or Wilson's for a share.
+
+    A NaN from a run that did not fail makes the mean NaN, since leaving it out would bias the mean.
+    """
+    axis = counted.ndim - 1
+    counted = counted.reshape(counted.shape + (1,) * (values.ndim - counted.ndim))
+    count = counted.sum(axis)
+    with np.errstate(all="ignore"):
+        mean = np.where(counted, values, 0).sum(axis) / count
+        if yes_or_no:
+            z = special.ndtri(0.975)
+            centre = (count * mean + z**2 / 2) / (count + z**2)
+            half = z * np.sqrt(count * mean * (1 - mean) + z**2 / 4) / (count + z**2)
+            return mean, np.clip(centre - half, 0, mean), np.clip(centre + half, mean, 1)
+        squares = (np.where(counted, values - np.expand_dims(mean, axis), 0) ** 2).sum(axis)
+        half = special.stdtrit(count - 1, 0.975) * np.sqrt(squares / (count - 1) / count)
+    return mean, mean - half, mean + half
+
+
+def _labels(values: list[Any]) -> NDArray:
+    return np.array(values, object if isinstance(values[0], str) else None)
+
+
+def _aligned(runs: dict[Place, Any], shape: tuple[int, ...]) -> tuple[dict[str, list[Any]], NDArray]:
+    """Arrays whose labels may differ from run to run, on all the labels, with NaN where a run has none."""
+    places: dict[str, dict[Any, int]] = {}
+    for labels, _ in runs.values():
+        for dimension, names in labels.items():
+            known = places.setdefault(dimension, {})
+            for name in names:
+                known.setdefault(name, len(known))
+    table = np.full((*shape, *map(len, places.values())), np.nan)
+    for place, (labels, values) in runs.items():
+        table[place][
+            np.ix_(*([places[dimension][name] for name in names] for dimension, names in labels.items()))
+        ] = values
+    return {dimension: list(known) for dimension, known in places.items()}, table
+
+
+def varied(result: xr.Dataset) -> list[str]:
+    return list(json.loads(result.attrs["provenance"])["vary"])
+
+
+def tidy_rows(result: xr.Dataset, by_run: bool) -> Iterator[list[Any]]:
+    """A header, then a row for each run, or for each point of the grid. A strategy gets a column for each entry."""
+    keys = [*varied(result), *["replicate"] * by_run]
+    columns = {
+        name: grid.ravel()
+        for name, grid in zip(
+            keys, np.meshgrid(*(result[key].values for key in keys), indexing="ij"), strict=True
+        )
+    }
+    for name, array in result.data_vars.items():
+        more = array.dims[len(keys) :]
+        if (
+            ("replicate" in array.dims) == by_run
+            and set(more) <= {"datum", "action"}
+            and np.prod(array.shape[len(keys) :]) <= 64
+        ):
+            for entry in np.ndindex(array.shape[len(keys) :]):
+                label = "".join(
+                    f"[{result[dimension].values[i]}]" for dimension, i in zip(more, entry, strict=True)
+                )
+                columns[f"{name}{label}"] = array.values[(..., *entry)].ravel()
+    yield list(columns)
+    for row in zip(*(column.tolist() for column in columns.values()), strict=True):
+        yield ["" if cell != cell else cell for cell in row]
