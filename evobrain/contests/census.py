@@ -1,5 +1,7 @@
 """What a population of brains does, and what each earns in sampled pairings. Both take linear time."""
 
+from dataclasses import dataclass
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -11,27 +13,72 @@ from evobrain.machine import compiled, in_parallel
 BLOCK = 256  # brains whose scores stay in the fastest cache
 
 
-def census(terms: Terms, weights: NDArray) -> tuple[NDArray, NDArray]:
-    """The choices (data, brains) of weights (brains, actions, functions), and the strategy they add up to."""
-    brains, actions, _ = weights.shape
-    data = len(terms.values)
-    choices, counts = np.empty((data, brains), np.int16), np.zeros((data, actions))
-    nanoseconds = 0.2 * terms.values.size * actions * brains
-    in_parallel(_choose, data, nanoseconds, weights, terms.columns, terms.values, choices, counts)
-    return choices, counts / brains
+@dataclass(frozen=True, eq=False)
+class Census:
+    """Mutation is rare, so most brains are copies. Each kind is worked out once."""
+
+    weights: NDArray  # (kinds, actions, functions)
+    kind: NDArray  # of each brain
+    choices: NDArray  # (data, kinds)
+    strategy: NDArray  # (data, actions): the share of brains that make each choice
+
+    @classmethod
+    def of(cls, terms: Terms, weights: NDArray) -> "Census":
+        """From float32 weights (brains, actions, functions)."""
+        firsts, kind, copies = _kinds(weights.reshape(len(weights), -1).view(np.uint32))
+        distinct, data, actions = weights[firsts], len(terms.values), weights.shape[1]
+        choices, counts = np.empty((data, len(firsts)), np.int16), np.zeros((data, actions))
+        nanoseconds = 0.2 * terms.values.size * actions * len(firsts)
+        in_parallel(
+            _choose, data, nanoseconds, distinct, copies, terms.columns, terms.values, choices, counts
+        )
+        return cls(distinct, kind, choices, counts / len(weights))
+
+    def sampled_payoffs(self, contest: Contest, pairings: int, stream: int) -> NDArray:
+        """Each brain's mean payoff against rivals drawn from the population, each with its own sense data."""
+        earned = np.empty(len(self.kind))
+        world = contest.prior.cumsum(), contest.likelihood.cumsum(axis=1), contest.rival, contest.payoff
+        arguments = self.choices, self.kind, *world, pairings, stream, earned
+        in_parallel(_pair, len(earned), 15 * pairings * len(earned), *arguments)
+        return earned
 
 
-def sampled_payoffs(contest: Contest, choices: NDArray, pairings: int, stream: int) -> NDArray:
-    """Each brain's mean payoff against rivals drawn from the population, each with its own sense data."""
-    earned = np.empty(choices.shape[1])
-    world = contest.prior.cumsum(), contest.likelihood.cumsum(axis=1), contest.rival, contest.payoff
-    in_parallel(_pair, len(earned), 15 * pairings * len(earned), choices, *world, pairings, stream, earned)
-    return earned
+@compiled
+def _kinds(rows: NDArray) -> tuple[NDArray, NDArray, NDArray]:
+    """np.unique's index, inverse and counts, by a hash table, since sorting would outlast a generation."""
+    count, genes = rows.shape
+    table, kinds = np.full(2 * count, -1, np.int32), 0
+    firsts, kind, copies = np.empty(count, np.int64), np.empty(count, np.uint32), np.zeros(count, np.int64)
+    for row in range(count):
+        mixed = np.uint64(0)
+        for gene in range(genes):
+            mixed += np.uint64(rows[row, gene]) * np.uint64(2 * gene + 1)
+        slot = np.int64(below(mixed * np.uint64(0x9E3779B97F4A7C15), len(table)))
+        while table[slot] >= 0:
+            first, differs = np.uint64(firsts[table[slot]]), 0
+            for gene in range(genes):
+                differs |= rows[row, gene] ^ rows[first, gene]
+            if not differs:
+                break
+            slot = (slot + 1) % len(table)
+        if table[slot] < 0:
+            table[slot], firsts[kinds] = kinds, row
+            kinds += 1
+        kind[row] = table[slot]
+        copies[kind[row]] += 1
+    return firsts[:kinds], kind, copies[:kinds]
 
 
 @compiled
 def _choose(
-    start: int, stop: int, weights: NDArray, columns: NDArray, terms: NDArray, out: NDArray, counts: NDArray
+    start: int,
+    stop: int,
+    weights: NDArray,
+    copies: NDArray,
+    columns: NDArray,
+    terms: NDArray,
+    out: NDArray,
+    counts: NDArray,
 ) -> None:
     """The sums of the kernel's own choice, in the same order, for many brains side by side."""
     brains, actions, functions = weights.shape
@@ -39,7 +86,7 @@ def _choose(
     score, highest, chosen = np.empty(BLOCK), np.empty(BLOCK), np.empty(BLOCK, np.int64)
     for first in range(0, brains, BLOCK):
         count = min(BLOCK, brains - first)
-        block = weights[first : first + count]
+        block, sizes = weights[first : first + count], copies[first : first + count]
         for action in range(actions):
             for function in range(functions):
                 for i in range(count):
@@ -62,7 +109,7 @@ def _choose(
             for action in range(actions):
                 takers = 0
                 for i in range(count):
-                    takers += chosen[i] == action
+                    takers += sizes[i] if chosen[i] == action else 0
                 counts[datum, action] += takers
 
 
@@ -80,6 +127,7 @@ def _pair(
     start: int,
     stop: int,
     choices: NDArray,
+    kind: NDArray,
     states: NDArray,
     data: NDArray,
     rival: NDArray,
@@ -92,7 +140,7 @@ def _pair(
         key, total = stream_key(seed, brain), 0.0
         for i in range(0, 4 * pairings, 4):
             state, other = _draw(states, key, i), below(random_bits(key, i + 1), len(out))
-            mine = choices[_draw(data[state], key, i + 2), brain]
-            theirs = choices[_draw(data[rival[state]], key, i + 3), other]
+            mine = choices[_draw(data[state], key, i + 2), kind[brain]]
+            theirs = choices[_draw(data[rival[state]], key, i + 3), kind[other]]
             total += payoff[state, mine, theirs]
         out[brain] = total / pairings

@@ -10,7 +10,7 @@ from evobrain.contests.model import Contest
 FEWEST_GENERATIONS = 100  # in the average; over fewer, any population looks steady
 MOST_SPREAD = 0.05
 MOST_DISTANCE = 0.03
-MOST_ADVANTAGE = 0.02  # of the stakes
+MOST_ADVANTAGE = 0.01  # of the stakes
 IN_PLAY = 0.01  # the share from which an action counts towards the stakes
 
 

@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 
 from evobrain import limits
 from evobrain.contests import verdict
-from evobrain.contests.census import census, sampled_payoffs
+from evobrain.contests.census import Census
 from evobrain.contests.model import Contest
 from evobrain.contests.stability import ESS, INVADABLE, classified
-from evobrain.encounters.bases.fitting import fit_basis
+from evobrain.encounters.bases.fitting import default_basis, fit_basis
 from evobrain.encounters.cells import Intervals, Sample
 from evobrain.encounters.genetics import Genetics
 from evobrain.encounters.terms import Terms
@@ -20,11 +20,12 @@ from evobrain.errors import InputError, require_whole
 from evobrain.studies import contests, datasets
 from evobrain.studies.runs import Run
 
-GENERATIONS = 4_000
-# Where a mixed ESS is a polymorphism, drift blurs it by about 1 / sqrt(population), and mutation drags
-# it towards even shares. Weights on a continuous sense need tuning instead, by many small steps.
-# Each is (population, mutations in a child, their size).
-POLYMORPHIC, TUNED = (8_192, 4e-4, 2.0), (1_024, 0.03, (0.05, 1.0))
+# Where a mixed ESS is a polymorphism, drift blurs it by about 1 / sqrt(population).
+POPULATION, GENERATIONS = 8_192, 6_000
+# (mutations in a child, their size). Among few data they must be rare, since they drag a polymorphism
+# towards even shares. Weights that bear on many data need tuning instead, by more and smaller steps.
+RARE, TUNING = (4e-4, 2.0), (4e-3, (0.1, 4.0))
+MOST_BELIEFS = 8  # states; with more, the posterior basis has too many weights to tune
 MOST_TRACED = 64  # data x actions; a larger strategy has no history, only its average
 
 
@@ -32,13 +33,15 @@ class Competition(Run):
     def __init__(self, model: Contest, basis: Any, *, encounters: int | None = None, **options: Any) -> None:
         if encounters is not None:
             require_whole("encounters", encounters, 1, limits.PAIRINGS)
+        if basis is None and len(model.states) > MOST_BELIEFS and default_basis(model.world) == "posterior":
+            basis = "linear"
         self.model, self.pairings, self.basis = model, encounters, fit_basis(model.world, basis)
         self.genetics = genetics = Genetics(model.world, self.basis)
         terms, cells = genetics.terms, model.occurring
         self.terms = Terms(terms.columns[cells], terms.values[cells], terms.functions)
-        population, mutations, size = POLYMORPHIC if model.discrete else TUNED
+        mutations, size = RARE if len(cells) <= limits.EXACT_CHANCES else TUNING
         defaults = {
-            "population": population,
+            "population": POPULATION,
             "selection": "proportional",
             "baseline": _baseline(model, sampled=encounters is not None),
             "elite": 0,  # keeping the best would be selection by rank
@@ -61,18 +64,18 @@ class Competition(Run):
             "squares": np.zeros((len(model.states), actions)),  # likewise, of P(action | state)
         }
         self.chances = model.joint.sum(axis=0)
-        self._counted: tuple[int, NDArray, NDArray] | None = None
+        self._counted: tuple[int, Census] | None = None
         details = self.details(basis=self.basis.spec, encounters=encounters)
         self.request = datasets.request("evolve", model, **details)
 
     def fitness(self, genomes: NDArray, generation: int, stream: int) -> NDArray:
-        choices, strategy = self._census(genomes, generation)
+        census = self._census(genomes, generation)
         if self.pairings is not None:
-            return sampled_payoffs(self.model, choices, self.pairings, stream)
-        return self._expected(genomes, strategy)
+            return census.sampled_payoffs(self.model, self.pairings, stream)
+        return self._expected(census)
 
     def observe(self, generation: int, genomes: NDArray, fitness: NDArray) -> bool:
-        _, strategy = self._census(genomes, generation)
+        strategy = self._census(genomes, generation).strategy
         mean, self.regret = self.model.payoff_and_advantage(strategy)
         figures = [mean, self.regret], self.chances @ strategy, strategy.ravel()[: self.traced]
         np.concatenate(figures, out=self.kept["history"][generation])
@@ -103,8 +106,8 @@ class Competition(Run):
             tolerance=verdict.tolerance(model, strategy),
             distance=float(np.abs(strategy - nearest).max()),
         )
-        choices, last = self._census(genomes, self.loop.generation)
-        taken = [np.einsum("d,di->i", self.chances, choices == action) for action in range(actions)]
+        last = self._census(genomes, self.loop.generation)
+        taken = [np.einsum("d,di->i", self.chances, last.choices == action) for action in range(actions)]
         variables = {
             "converged": not judged.doubts,
             **{name: getattr(judged, name) for name in ("spread", "advantage", "tolerance", "distance")},
@@ -120,9 +123,9 @@ class Competition(Run):
             "mean_history": ("generation", history[:, 0].copy()),
             "advantage_history": ("generation", history[:, 1].copy()),
             "share_history": (("generation", "action"), history[:, 2 : 2 + actions].copy()),
-            "individual_share": (("individual", "action"), np.transpose(taken)),
+            "individual_share": (("individual", "action"), np.transpose(taken)[last.kind]),
             "population": (("individual", "action", "function"), self.genetics.weights(genomes)),
-            "fitness": ("individual", self._expected(genomes, last)),
+            "fitness": ("individual", self._expected(last)),
         }
         if self.traced:
             traces = history[:, 2 + actions :].reshape(-1, *strategy.shape)
@@ -135,13 +138,13 @@ class Competition(Run):
         run = contests.result(model, self.request, variables, self._notes(judged, stability), **axes)
         return run.assign_attrs(study="contest", basis=self.basis.name)
 
-    def _census(self, genomes: NDArray, generation: int) -> tuple[NDArray, NDArray]:
+    def _census(self, genomes: NDArray, generation: int) -> Census:
         if self._counted is None or self._counted[0] != generation:
-            self._counted = generation, *census(self.terms, self.genetics.by_action(genomes))
-        return self._counted[1:]
+            self._counted = generation, Census.of(self.terms, self.genetics._by_action(genomes))
+        return self._counted[1]
 
-    def _expected(self, genomes: NDArray, strategy: NDArray) -> NDArray:
-        return self.terms.totaller(self.model.G(strategy))(self.genetics.by_action(genomes))
+    def _expected(self, census: Census) -> NDArray:
+        return self.terms.totaller(self.model.G(census.strategy))(census.weights).take(census.kind)
 
     def _theory(self, strategy: NDArray) -> tuple[NDArray, str, NDArray]:
         """The nearest equilibrium and its stability, and the nearest ESS. NaN stands for none."""
