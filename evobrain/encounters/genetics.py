@@ -17,6 +17,8 @@ from evobrain.machine import serial_blas
 class Genetics:
     """A genome is each action's genes in turn, one for each of that action's functions."""
 
+    whole = True  # whether the genes reach every brain of the basis
+
     def __init__(self, model: Encounter, basis: Basis) -> None:
         self.model, self.basis = model, basis
         with serial_blas():
@@ -51,6 +53,54 @@ class Genetics:
         return self._by_action(
             np.hstack([part.weights(block) for part, block in zip(self._parts, blocks, strict=True)])
         )
+
+    def genome(self, weights: NDArray) -> NDArray:
+        """The genes of one brain's weights (actions, functions)."""
+        if self._shared:
+            return self._parts[0].genes(weights).ravel()
+        blocks = [weights[action, self._owner == action] for action in range(len(weights))]
+        return np.concatenate([part.genes(block) for part, block in zip(self._parts, blocks, strict=True)])
+
+    def centred(self, genomes: NDArray) -> NDArray:
+        """Without what is added to every action alike, which changes no choice."""
+        if not self._shared:
+            return genomes
+        genes = self._by_action(genomes)
+        return (genes - genes.mean(axis=1, keepdims=True)).reshape(genomes.shape)
+
+    def founder(self, genome: NDArray) -> NDArray:
+        """The same brain at the size of a random founder, for which mutations are sized."""
+        centred = self.centred(genome[None] / (np.abs(genome).max() or 1))[0]
+        return (centred * (np.sqrt(self.genes) / (np.linalg.norm(centred) or 1))).astype(np.float32)
+
+    def affordable(self, brains: int) -> int:
+        """That many, or as many as can be drawn and evaluated in about half a second."""
+        nanoseconds = 10 * self.breadth + len(self.model.actions) * (
+            self.terms.values.size / 8 + len(self.terms.values) / 4
+        )
+        return min(brains, int(5e8 / nanoseconds))
+
+    @property
+    def foreign(self) -> NDArray:
+        """(actions, functions): the weights that no gene sets, since the function is another action's."""
+        return self._by_action(np.ones((1, self.breadth)))[0] == 0
+
+    @property
+    def breadth(self) -> int:
+        """The number of genes in the whole basis."""
+        return self.terms.functions * (len(self.model.actions) if self._shared else 1)
+
+    def terms_at(self, data: NDArray) -> Terms:
+        """What `terms` is on the model's cells, at any data."""
+        pairs = zip(self._parts, self.basis.parts, strict=True)
+        return Terms.joined([conditioning.applied(part.terms(data)) for conditioning, part in pairs])
+
+    def leads(self, terms: Terms) -> NDArray:
+        """(data, actions, genes): what each gene adds to each action's lead over the first."""
+        matrix, actions = terms.matrix(), np.arange(len(self.model.actions))
+        owner = actions.repeat(terms.functions) if self._shared else self._owner
+        owned = (owner == actions[:, None]).astype(float)
+        return np.tile(matrix, len(actions) if self._shared else 1)[:, None, :] * (owned - owned[0])
 
     def _by_action(self, genomes: NDArray) -> NDArray:
         if self._shared:

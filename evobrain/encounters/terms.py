@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evobrain.encounters import kernel
-from evobrain.machine import in_parallel
+from evobrain.machine import compiled, in_parallel
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,6 +52,15 @@ class Terms:
         values = self.values[:, :, None] * other.values[:, None, :]
         shape = len(columns), columns.shape[1] * columns.shape[2]
         return Terms(columns.reshape(shape), values.reshape(shape), self.functions * other.functions)
+
+    def at(self, rows: NDArray) -> "Terms":
+        return Terms(self.columns[rows], self.values[rows], self.functions)
+
+    def scores(self, weights: NDArray) -> NDArray:
+        """F as (data, actions), for one brain's weights (actions, functions)."""
+        out = np.empty((len(self.values), len(weights)))
+        _scores(np.require(weights.T, np.float64, ["C", "W"]), self.columns, self.values, out)
+        return out
 
     def matrix(self) -> NDArray:
         full = np.zeros((len(self.values), self.functions))
@@ -109,3 +118,13 @@ class Terms:
             used, tiled = np.zeros(starts[-1], np.int32), np.zeros(starts[-1] * kernel.ROWS, np.float32)
             kernel.tile_terms(self.columns, self.values, np.full(self.functions, -1), starts, used, tiled)
         return starts, used, tiled
+
+
+@compiled
+def _scores(weights: NDArray, columns: NDArray, values: NDArray, out: NDArray) -> None:
+    for datum in range(len(out)):
+        for action in range(out.shape[1]):
+            score = 0.0
+            for slot in range(values.shape[1]):
+                score += weights[columns[datum, slot], action] * values[datum, slot]
+            out[datum, action] = score

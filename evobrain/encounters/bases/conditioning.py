@@ -36,6 +36,22 @@ class Conditioning:
         ) * self.scale
         return weights
 
+    def genes(self, weights: NDArray) -> NDArray:
+        """The inverse of `weights`."""
+        genes = weights.astype(float)
+        changed = genes[..., self.functions] / self.scale
+        genes[..., self.functions] = (
+            changed if self.mixing is None else changed @ np.linalg.inv(self.mixing).T
+        )
+        return genes
+
+    def applied(self, terms: Terms) -> Terms:
+        """The conditioned functions at other data."""
+        matrix = terms.matrix()
+        changed = matrix[:, self.functions] * self.scale
+        matrix[:, self.functions] = changed if self.mixing is None else changed @ self.mixing
+        return Terms.dense(matrix)
+
 
 def condition(terms: Terms, typicality: NDArray) -> Conditioning:
     slots = np.flatnonzero((terms.columns == terms.columns[0]).all(axis=0))

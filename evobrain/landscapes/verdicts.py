@@ -1,0 +1,146 @@
+"""One peak or several: a proof, a certified trap, or an account of what was tried."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import NDArray
+
+from evobrain.encounters.cells import Sample
+from evobrain.evolution.loop import Loop
+from evobrain.evolution.settings import LEAPS, STEPS, Settings
+from evobrain.landscapes import continuous
+from evobrain.landscapes.atlas import Atlas, circle
+from evobrain.landscapes.climbs import Climber, Summit
+from evobrain.landscapes.peaks import Network, network
+from evobrain.landscapes.space import unit
+from evobrain.landscapes.terrain import Best, Terrain
+
+SINGLE, TRAPPED, UNKNOWN = "single-peak", "local-maxima", "unknown"
+NANOSECONDS_A_CLIMB = 5e7
+MOST_POLISHED = 8
+
+
+@dataclass(frozen=True, eq=False)
+class Survey:
+    """Peaks run from the highest. The `witness` is the number of one that is a certified trap."""
+
+    verdict: str
+    evidence: str
+    best: Best
+    genomes: NDArray
+    regrets: NDArray
+    complete: bool = False
+    witness: int | None = None
+    network: Network | None = None
+    arrivals: NDArray = field(default_factory=lambda: np.zeros(0, int))  # climbs that ended at each peak
+
+
+def survey(terrain: Terrain, climbs: int, seed: int) -> Survey:
+    if (genome := terrain.requirement) is not None:
+        evidence = "The basis spans G: it holds a brain that ranks the actions as G does, and fitness never rises along a ray out of that brain."
+        return Survey(SINGLE, evidence, Best(genome, 0.0, 0.0), genome[None], np.zeros(1), complete=True)
+    return (terrain.atlas and _enumerated(terrain, terrain.atlas)) or _climbed(terrain, climbs, seed)
+
+
+def _enumerated(terrain: Terrain, atlas: Atlas) -> Survey | None:
+    """None if some peak is too narrow for its weights to survive rounding."""
+    peaks = network(atlas)
+    regrets, count = atlas.regrets[peaks.summits], len(peaks.summits)
+    genomes = terrain.genomes(np.array([atlas.point(cell) for cell in peaks.summits]))
+    close = terrain.resolution + 1e-11 * atlas.regrets.max()
+    if not terrain.binned and np.abs(terrain.regrets(genomes) - regrets).max() > close:
+        return None
+    lower = np.flatnonzero(regrets > regrets[0] + close)
+    evidence = f"All {len(atlas.regrets):,} cells were enumerated"
+    if count == 1:
+        verdict, evidence = SINGLE, f"{evidence}, and just one plateau has no fitter neighbour."
+    elif len(lower):
+        verdict, evidence = TRAPPED, f"{evidence}. {count:,} plateaus have no fitter neighbour."
+    else:
+        verdict = UNKNOWN
+        evidence += (
+            f". There are {count:,} separate peaks of equal height: no trap, but no single peak either."
+        )
+    best = Best(genomes[0], float(regrets[0]), float(regrets[0]))
+    return Survey(
+        verdict, evidence, best, genomes, regrets, True, int(lower[0]) if len(lower) else None, peaks
+    )
+
+
+def _climbed(terrain: Terrain, climbs: int, seed: int) -> Survey:
+    space, champion = terrain.listed, evolved(terrain, seed)
+    if space is None or not space.dimensions:
+        reason = (
+            "The sense data are a sample, on which nothing can be proved"
+            if isinstance(terrain.cells, Sample)
+            else "The landscape is past the size at which its cells can be searched"
+        )
+        evidence = f"{reason}. Only a short evolution was tried, for a bound on the best brain."
+        return Survey(UNKNOWN, evidence, terrain.bounds(champion), np.zeros((0, len(champion))), np.zeros(0))
+
+    rng, steps = np.random.default_rng(seed), terrain.steps(climbs * NANOSECONDS_A_CLIMB)
+    climber = Climber(space, steps, continuous.binning_slack(space, terrain.binned) if terrain.binned else None)
+    starts = unit(np.vstack([champion, rng.normal(size=(climbs - 1, len(champion)))]) @ space.from_genes)
+    if space.dimensions == 2:  # the binned peaks are known, and only need telling from ripples
+        atlas = circle(space)[1]
+        starts = np.array([atlas.point(cell) for cell in network(atlas).summits[:climbs]])
+    summits: list[Summit] = []
+    arrivals: list[int] = []
+    tried = 0
+    for start in starts:
+        if climber.steps <= 0:
+            break
+        tried += 1
+        summit = climber.climb(start, steps // min(3, climbs), rng, summits)
+        if summit and summit not in summits:
+            summits, arrivals = [*summits, summit], [*arrivals, 0]
+        if summit:
+            arrivals[summits.index(summit)] += 1
+
+    on_cells = np.array([space.regret(summit.policy) for summit in summits])
+    kept = np.argsort(on_cells, kind="stable")[: MOST_POLISHED if terrain.binned else None]
+    genomes, regrets = np.zeros((0, len(champion))), np.zeros(0)
+    if len(kept):
+        genomes = terrain.genomes(np.array([space.centre(summits[i].policy) for i in kept]))
+        regrets = terrain.regrets(genomes)
+    # A witness must be what was certified, by the scorer that every other result uses.
+    headroom, close = np.array([summits[i].headroom for i in kept]), terrain.resolution + 1e-11 * regrets
+    sound = np.flatnonzero(np.abs(regrets - on_cells[kept]) <= headroom + close)
+    order = sound[np.argsort(regrets[sound], kind="stable")]
+    candidates = np.vstack([genomes, champion])
+    best = terrain.bounds(candidates[terrain.regrets(candidates).argmin()])
+    traps = np.flatnonzero((on_cells[kept] - headroom - close)[order] > best.regret)
+
+    whole = (
+        "A continuous sense has no cells to enumerate"
+        if terrain.binned
+        else "The cells could not all be enumerated"
+    )
+    evidence = f"No brain was found that ranks the actions as G does. {whole}. {tried:,} exact hill climbs certified {len(order):,} peak{'s' * (len(order) != 1)}"
+    evidence += (
+        f", {len(traps):,} below a fitter brain."
+        if len(traps)
+        else ", and found no trap, which does not prove that there is none."
+    )
+    return Survey(
+        TRAPPED if len(traps) else UNKNOWN,
+        evidence,
+        best,
+        genomes[order],
+        regrets[order],
+        witness=int(traps[0]) if len(traps) else None,
+        arrivals=np.array(arrivals, int)[kept[order]],
+    )
+
+
+def evolved(terrain: Terrain, seed: int) -> NDArray:
+    """The best genome of a short run."""
+    genetics = terrain.genetics
+    brains = genetics.affordable(64_000)
+    population = int(np.clip(brains // 100, 4, 128))
+    settings = Settings(population=population, mutation_size=LEAPS if genetics.sparse else STEPS)
+    loop = Loop(lambda genomes, *_: genetics.fitness(genomes), genetics.genes, settings, seed)
+    loop.begin()
+    for _ in range(brains // population):
+        loop.advance()
+    return loop.genomes[loop.fitness.argmax()].astype(float)

@@ -1,0 +1,1 @@
+"""Worden's three claims, each tested beside a negative control, and the report on them."""
