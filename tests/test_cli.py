@@ -38,9 +38,11 @@ def test_evolve_matches_python_and_writes_nothing_unasked(command, tmp_path):
 def test_the_verdict_and_the_default_basis_are_printed(command):
     assert "posterior basis" in (printed := command("evolve", "mimicry"))
     assert "Converged in generation" in printed
-    assert "Not converged" in command(
-        "evolve", "mimicry", "--basis", "ignore=constant", "--basis", "attack=linear", "--generations", 5
+    linear = ["--basis", "ignore=constant", "--basis", "attack=linear", "--seed", 1]
+    assert "Reached the best that this basis allows" in command(
+        "evolve", "mimicry", *linear, "--generations", 20
     )
+    assert "Not converged" in command("evolve", "mimicry", *linear, "--generations", 0, "--population", 2)
 
 
 def test_a_saved_run_can_be_scored_applied_and_redrawn(command, tmp_path):

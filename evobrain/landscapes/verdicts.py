@@ -79,7 +79,9 @@ def _climbed(terrain: Terrain, climbs: int, seed: int) -> Survey:
         return Survey(UNKNOWN, evidence, terrain.bounds(champion), np.zeros((0, len(champion))), np.zeros(0))
 
     rng, steps = np.random.default_rng(seed), terrain.steps(climbs * NANOSECONDS_A_CLIMB)
-    climber = Climber(space, steps, continuous.binning_slack(space, terrain.binned) if terrain.binned else None)
+    climber = Climber(
+        space, steps, continuous.binning_slack(space, terrain.binned) if terrain.binned else None
+    )
     starts = unit(np.vstack([champion, rng.normal(size=(climbs - 1, len(champion)))]) @ space.from_genes)
     if space.dimensions == 2:  # the binned peaks are known, and only need telling from ripples
         atlas = circle(space)[1]

@@ -14,7 +14,7 @@ from evobrain.plots.regret import plot_regret
 from evobrain.studies.evolve import evolve
 from evobrain.verification.checks import Check
 
-WORLDS, SEEDS_FOR_A_MODEL = 20, 5
+WORLDS, SEEDS_FOR_A_MODEL = 20, 10
 GENERATIONS = 600
 ENOUGH = (
     0.8  # of the runs. Each arrives with a chance above 0.95, so a sound product passes whatever the seed

@@ -68,7 +68,7 @@ def _at_an_ess(runs: Sequence[xr.Dataset]) -> Check:
     return Check(
         f"the contest ends at {'an ESS' if solved else 'an equilibrium'}",
         f"With every seed, the population settles at {goal}.",
-        f"Of {len(runs)} populations, {sum(settled)} settled, and {arrived} did so at {goal}.{absent}",
+        f"{sum(settled)} of {len(runs)} settled, and {arrived} did so at {goal}.{absent}",
         arrived == len(runs),
         {
             "settled": settled,
