@@ -81,6 +81,24 @@ def test_a_continuous_sense_is_judged_by_the_best_mutant():
         eb.ess(CONTINUOUS)
 
 
+def test_overconfidence_evolves_when_the_prize_is_large():
+    """Abilities are N(0, 1) and each misjudges its lead by N(0, 1). It pays to claim from a lead of -0.5915."""
+    leads = {f"lead {lead:g}": lead for lead in np.linspace(-5.75, 5.75, 24)}
+    chances = np.exp(-np.square(list(leads.values())) / 4)
+    world = {
+        "states": dict(zip(leads, chances / chances.sum(), strict=True)),
+        "senses": {"lead": {s: {"distribution": "normal", "mean": x, "sd": 1} for s, x in leads.items()}},
+        "contest": {
+            "actions": ["claim", "yield"],
+            "rival": dict(zip(leads, reversed(leads), strict=True)),
+            "payoff": {s: [[1 if x > 0 else -1, 2], [0, 0]] for s, x in leads.items()},
+        },
+    }
+    run = eb.evolve(world, generations=2000, seed=1)
+    threshold = run["lower"].values[np.argmax(run["strategy"].values[:, 0] > 0.5)]
+    assert run["converged"] and threshold == pytest.approx(-0.5915, abs=0.1)
+
+
 @pytest.mark.parametrize("basis", ["table", "posterior", {"hawk": "linear", "dove": "constant"}])
 def test_fitness_is_the_mean_over_every_rival(basis):
     contest = eb.load("assessor")

@@ -13,6 +13,7 @@ from hypothesis.extra.numpy import arrays
 
 import evobrain as eb
 from evobrain.contests import equilibria
+from evobrain.contests.stability import classified
 
 CASES = json.loads((Path(__file__).parent / "contest_cases.json").read_text())
 exact = np.vectorize(Fraction, [object])
@@ -122,6 +123,8 @@ def test_finite_population_ess(size):
 def test_refusals():
     with pytest.raises(eb.InputError, match="past the limit of 20"):
         eb.ess(game(np.eye(22)))
+    with pytest.raises(eb.InputError, match="past the limit of 20,000"):
+        eb.ess(game(np.zeros((21, 21))))
     with pytest.raises(eb.InputError, match=r"no \[contest\]"):
         eb.ess("berries")
     with pytest.raises(eb.InputError, match="use `ess`"):
@@ -200,6 +203,32 @@ def test_stability_meets_its_definition(matrix, tied):
         middle = result["strategy"].values[members, 0].mean(axis=0)
         assert middle @ matrix @ middle == pytest.approx(max(matrix @ middle))
         assert "ess" not in result["stability"].values[members]
+
+
+def test_stability_with_senses_meets_its_definition():
+    steps = np.array([x for x in product(range(7), repeat=3) if sum(x) == 6]) / 6
+    mutants, rng, seen = (
+        np.array([np.r_[a, b] for a, b in product(steps, steps)]),
+        np.random.default_rng(1),
+        set(),
+    )
+    for matrix in rng.integers(0, 3, (40, 6, 6)):
+        for found in classified(exact(matrix.astype(object)).reshape(2, 3, 2, 3))[0]:
+            x = found.strategy.ravel()
+            seen.add(found.stability)
+            if found.stability == "invadable":
+                y = found.mutant.ravel()
+                assert min(y) >= 0 and found.mutant.sum(axis=1).tolist() == [1, 1]
+                assert (y - x) @ matrix @ x == 0 < (y - x) @ matrix @ y
+                continue
+            moves = mutants - x.astype(float)
+            tied = moves[
+                (np.abs(moves @ matrix @ x.astype(float)) < 1e-12) & (np.abs(moves).max(axis=1) > 1e-9)
+            ]
+            assert np.all(
+                (tied @ matrix * tied).sum(axis=1) < (-1e-12 if found.stability == "ess" else 1e-12)
+            )
+    assert seen == {"ess", "neutral", "invadable"}
 
 
 @pytest.mark.parametrize(("cross", "stability"), [("0.99", "ess"), (1, "neutral"), ("1.01", "invadable")])

@@ -13,6 +13,7 @@ NAMED = {
     "header only": "hawk,dove\n-1.5,1\n0,.5",
     "rows only": "hawk\t-1.5\t1\ndove\t0\t5e-1",
     "from R": '"hawk" "dove"\n"hawk" -1.5 1\n"dove" 0 0.5',
+    "numbered rows": '"","hawk","dove"\n"1",-1.5,1\n"2",0,0.5',
     "columns in another order": ",Dove,Hawk\nhawk,1,-1.5\ndove,0.5,0",
     "decimal commas": "Table 1, in joules;;\n;;\n;hawk;dove\nhawk;\N{MINUS SIGN}1,5;1\n\ndove;0;0,5\nSource: ours;;",
     "a margin": ",,hawk,dove,\n,hawk,-1.5,1,\n,dove,0,0.5,",

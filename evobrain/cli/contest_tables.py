@@ -135,7 +135,7 @@ def _evolution(result: xr.Dataset, settings: dict[str, Any]) -> list[RenderableT
             [result[key].values for key in ("strategy", "nearest")[: 1 + known]],
         )
     else:
-        data, shown, known = ["all"], [result["share"].values[None]], False
+        data, shown, known = np.array(["all"]), [result["share"].values[None]], False
     rows = [
         [datum, action, *(f"{values[d, a]:.4f}" for values in shown)]
         for d, datum in enumerate(data)
@@ -163,7 +163,8 @@ def _path(result: xr.Dataset, settings: dict[str, Any]) -> list[RenderableType]:
 
 
 def _fixation(result: xr.Dataset, settings: dict[str, Any]) -> list[RenderableType]:
-    names, logs = result["mutant"].values, result["log10_fixation"].values
+    names = [name.replace("; ", ";\n") for name in result["mutant"].values]
+    logs = result["log10_fixation"].values
     method = (
         f"the Moran process with baseline {settings['baseline']:g}"
         if settings["process"] == "moran"

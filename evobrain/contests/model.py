@@ -12,7 +12,7 @@ from evobrain.contests.rationals import rationals
 from evobrain.encounters.cells import Cells
 from evobrain.encounters.data import positions
 from evobrain.encounters.model import Encounter
-from evobrain.encounters.senses import Sense, columns_of
+from evobrain.encounters.senses import Listed, Sense, columns_of
 from evobrain.errors import InputError
 
 ROLES = 'To model an asymmetric game, make the roles states: give each a payoff matrix, a sense that tells them apart, and rival = { first = "second", second = "first" }'
@@ -102,9 +102,9 @@ class Contest:
         likelihood = np.full(self.likelihood.shape, Fraction(1))
         columns = columns_of(self.senses, self.world.cells.data[self.occurring])
         for (sense, readings), levels in zip(columns, self.exact_levels, strict=True):
-            if levels is None:
-                likelihood *= rationals(np.exp(sense.log_likelihood(readings)))
+            if isinstance(sense, Listed) and levels is not None:
+                likelihood *= levels.take(positions(readings, sense.data), axis=1)
             else:
-                likelihood *= levels[:, positions(readings, sense.data)]  # type: ignore[union-attr]
+                likelihood *= rationals(np.exp(sense.log_likelihood(readings)))
         totals = likelihood.sum(axis=1, keepdims=True)
         return likelihood / np.where(totals == 0, 1, totals)

@@ -23,19 +23,9 @@ def read_matrix(text: str) -> dict[str, Any]:
     numeric = [place for place, (_, cells) in enumerate(rows) if _is_payoffs(cells)]
     if not numeric:
         raise InputError("expected rows of payoffs")
-    body = rows[numeric[0] : numeric[-1] + 1]
     header = rows[numeric[0] - 1][1] if numeric[0] else []
-    beside = [cells[0] for _, cells in body]
-    if not NUMERAL.fullmatch(beside[0]) and sorted(body[0][1][1:]) == sorted(beside[1:]):  # numbers as names
-        header, body, beside = body[0][1], body[1:], beside[1:]
-    elif len(body[0][1]) == len(body) + 1 and all(map(NUMERAL.fullmatch, beside)):
-        beside = beside if sorted(header[1:]) == sorted(beside) else []
-    elif any(map(NUMERAL.fullmatch, beside)) or not any(beside):
-        beside = []
+    header, beside, body = _names_apart(header, rows[numeric[0] : numeric[-1] + 1])
     size = len(body)
-    if not any(cells[0] for _, cells in body):
-        body = [(line, cells[1:]) for line, cells in body]
-    body = [(line, cells[bool(beside) :]) for line, cells in body]
     for line, cells in body:
         if len(cells) != size:
             raise InputError(
@@ -50,6 +40,19 @@ def read_matrix(text: str) -> dict[str, Any]:
     order = _column_order(actions, above or actions)
     payoff = _with_decimal_points([cells for _, cells in body])
     return {"contest": {"actions": actions, "payoff": [[row[j] for j in order] for row in payoff]}}
+
+
+def _names_apart(header: list[str], body: list[Row]) -> tuple[list[str], list[str], list[Row]]:
+    """The header, the names of the rows if they have any, and the payoffs."""
+    first, beside = body[0][1], [cells[0] for _, cells in body]
+    rest = [(line, cells[1:]) for line, cells in body]
+    if not NUMERAL.fullmatch(first[0]) and sorted(first[1:]) == sorted(beside[1:]):  # numbers as names
+        return first, beside[1:], rest[1:]
+    if not any(map(NUMERAL.fullmatch, beside)):
+        return header, beside, rest
+    counts = [[str(start + i) for i in range(len(body))] for start in (0, 1)]
+    numbered = beside in counts and header[:1] == [""]  # as R and pandas save a matrix
+    return header, [], rest if numbered else body
 
 
 def _is_payoffs(cells: list[str]) -> bool:

@@ -29,7 +29,8 @@ def plot_shares(result: xr.Dataset, axes: Axes | None = None) -> Axes:
         handles = list(axes.lines)
         if theory:
             levels = [
-                axes.axhline(theory[1][line], color=INK, ls="--", lw=1, label=theory[0]) for line in lines
+                axes.axhline(theory[1].item(line), color=INK, ls="--", lw=1, label=theory[0])
+                for line in lines
             ]
             handles.append(levels[0])
         if "averaged_from" in result:

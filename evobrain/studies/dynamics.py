@@ -40,7 +40,9 @@ def replicator(
     """
     contest = load_contest(model)
     contests.require_discrete(contest)
-    shares, stakes = _start(contest, start), contest.stakes() or 1.0
+    given, stakes = _start(contest, start), contest.stakes() or 1.0
+    with located("start"):
+        shares = np.array([normalised(row) for row in given])
     limits.require_within("data x actions, on a path", shares.size, limits.PATH_CHANCES)
     time = DURATION / stakes if time is None else time
     require_between("time", time, 1e-12 / stakes, limits.REPLICATOR_TIME / stakes)
@@ -62,10 +64,12 @@ def replicator(
         "strategy": (("datum", "action"), path[-1]),
         "path": (("time", "datum", "action"), path),
     }
-    written = (
-        None if start is None else dict(start) if isinstance(start, Mapping) else np.array(start).tolist()
-    )
-    settings = {"start": written, "time": time, "mutation": mutation, "baseline": baseline}
+    settings = {
+        "start": None if start is None else given.tolist(),
+        "time": time,
+        "mutation": mutation,
+        "baseline": baseline,
+    }
     asked = datasets.request("replicator", contest, settings=settings)
     return contests.result(contest, asked, variables, [], time=times)
 
@@ -141,10 +145,8 @@ def _start(contest: Contest, start: Any) -> NDArray:
                 raise unknown("action", name, contest.actions)
             start = [number(given.get(action, 0), {}) for action in contest.actions]
         try:
-            rows = np.array(start, float)
-            rows = np.broadcast_to(rows, shape)
+            return np.broadcast_to(np.array(start, float), shape)
         except (TypeError, ValueError):
             raise InputError(
                 f"expected {{action: share}}, or shares of shape {shape[1:]} or {shape}"
             ) from None
-        return np.array([normalised(row) for row in rows])

@@ -44,5 +44,9 @@ def ess(model: ModelLike, population: int | None = None) -> xr.Dataset:
         notes.append(
             "Some equilibria form a continuum, of which only the extreme points are listed. Every mixture of them is an equilibrium too, and none is an ESS."
         )
+    if any(levels is None for levels in contest.exact_levels):
+        notes.append(
+            "A distribution's probabilities are rounded to float64, which can break an exact tie. List its levels to avoid that."
+        )
     asked = datasets.request("ess", contest, settings={"population": population})
     return contests.result(contest, asked, variables, notes, equilibrium=np.arange(len(found)))
