@@ -57,17 +57,20 @@ class Habitat:
     @cached_property
     def _events(self) -> tuple[NDArray, NDArray]:
         joint = self.world.prior[:, None] * self.world.cells.likelihood
-        pairs = np.argwhere(joint > 0).astype(np.uint32)
+        state, datum = np.nonzero(joint)
+        pairs = (state * len(self.world.actions) << 32 | datum).astype(np.uint64)
         chances = np.zeros(1 << (len(pairs) - 1).bit_length())  # so that whole bits pick a slot evenly
         chances[: len(pairs)] = joint[joint > 0]
         keep, alias = kernel.alias_table(chances)
         sides = np.column_stack([np.where(keep > 0, np.arange(len(keep)), alias), alias])
-        return _as_bits(keep), pairs[np.minimum(sides, len(pairs) - 1)]
+        return _as_bits(keep), pairs[np.minimum(sides, len(pairs) - 1)].ravel()
 
     @cached_property
     def _outcomes(self) -> tuple[NDArray, NDArray]:
-        outcomes = self.world.outcomes
-        return _as_bits(outcomes.chances.cumsum(axis=2)[:, :, :-1]), np.array(outcomes.values, order="C")
+        outcomes, shape = self.world.outcomes, (self.world.payoff.size, -1)
+        return _as_bits(outcomes.chances.reshape(shape).T.cumsum(axis=0)[:-1]), outcomes.values.reshape(
+            shape
+        ).T.copy()
 
 
 def _as_bits(chances: NDArray) -> NDArray:

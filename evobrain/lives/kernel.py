@@ -8,8 +8,11 @@ from evobrain.encounters.kernel import choice
 from evobrain.machine import compiled
 
 U64 = np.uint64
+HALF, LOWER = U64(32), U64(2**32 - 1)
 
 BATCH = 256  # encounters whose random numbers are made at once
+
+_choice = compiled(choice.py_func, inline="always")  # type: ignore[attr-defined]
 
 
 @compiled
@@ -47,44 +50,44 @@ def live(
 ) -> None:
     """out[brain] is the mean value of that brain's own encounters.
 
-    A random number's low bits pick a slot. If it is below keep[slot] the (state, datum) is
-    events[slot, 0], and otherwise events[slot, 1]. A second number picks from values[state, action]
-    by how many of passed[state, action] it reaches.
+    A random number's low bits pick a slot. If it is below keep[slot] the event is events[2 slot], and
+    otherwise the next; it holds state x actions in its upper half and the datum in its lower. A second
+    number picks among values[:, state x actions + action] by how many of passed[:, the same] it reaches.
+
+    Each link of the chain has a loop of its own, over a batch, so that none needs a branch.
     """
     slots, remembers = U64(len(keep) - 1), len(terms) <= encounters
     policy = np.empty(len(terms) if remembers else 0, np.uint32)
-    bits, luck = np.empty(BATCH, np.uint64), np.empty(BATCH, np.uint64)
-    states, acts = np.empty(BATCH, np.uint32), np.empty(BATCH, np.uint32)
+    drawn, luck, outcomes = np.empty(BATCH, np.uint64), np.empty(BATCH, np.uint64), np.empty(BATCH, np.uint64)
     for brain in range(start, stop):
-        for datum in range(len(policy)):
-            policy[datum] = choice(weights, brain, columns, terms, datum)
+        for datum in range(U64(len(policy))):
+            policy[datum] = _choice(weights, U64(brain), columns, terms, datum)
         key, total = stream_key(stream, brain), 0.0
         for first in range(0, encounters, BATCH):
-            count = min(BATCH, encounters - first)
+            count = U64(min(BATCH, encounters - first))
             for i in range(count):
-                bits[i] = random_bits(key, 2 * (first + i))
+                drawn[i] = random_bits(key, 2 * (first + np.int64(i)))
             for i in range(count):
-                slot = bits[i] & slots
-                side = U64(bits[i] >= keep[slot])
-                states[i], acts[i] = events[slot, side, 0], events[slot, side, 1]  # the datum, for now
+                slot = drawn[i] & slots
+                drawn[i] = events[slot + slot + U64(drawn[i] >= keep[slot])]
             if remembers:
                 for i in range(count):
-                    acts[i] = policy[acts[i]]
+                    drawn[i] = (drawn[i] >> HALF) + U64(policy[drawn[i] & LOWER])
             else:
                 for i in range(count):
-                    acts[i] = choice(weights, brain, columns, terms, acts[i])
+                    drawn[i] = (drawn[i] >> HALF) + U64(
+                        _choice(weights, U64(brain), columns, terms, drawn[i] & LOWER)
+                    )
+            outcomes[:count] = 0
+            if len(passed):
+                for i in range(count):
+                    luck[i] = random_bits(key, 2 * (first + np.int64(i)) + 1)
+            for step in range(len(passed)):
+                for i in range(count):
+                    outcomes[i] += U64(luck[i] >= passed[step, drawn[i]])
             subtotal = 0.0
-            if passed.shape[2]:
-                for i in range(count):
-                    luck[i] = random_bits(key, 2 * (first + i) + 1)
-                for i in range(count):
-                    outcome = U64(0)
-                    for step in range(passed.shape[2]):
-                        outcome += U64(luck[i] >= passed[states[i], acts[i], step])
-                    subtotal += values[states[i], acts[i], outcome]
-            else:
-                for i in range(count):
-                    subtotal += values[states[i], acts[i], 0]
+            for i in range(count):
+                subtotal += values[outcomes[i], drawn[i]]
             total += subtotal
         out[brain] = total / encounters
 

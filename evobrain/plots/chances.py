@@ -20,7 +20,7 @@ def plot_chances(run: xr.Dataset, axes: Axes | None = None) -> Axes:
         strategies = {name: xr.dot(likelihood, chances, dim="datum") for name, chances in strategies.items()}
     names, palette = strategies["evolved"][rows].values, colours(run.sizes["action"])
     with styled(axes) as axes:
-        ticks = {}
+        ticks: dict[float, str] = {}
         for offset, (label, chances) in zip((-0.2, 0.2), strategies.items(), strict=True):
             places, values = np.arange(len(names)) + offset, chances.transpose("action", rows).values
             for colour, width, end in zip(palette, values, values.cumsum(axis=0), strict=True):

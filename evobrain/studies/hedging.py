@@ -18,7 +18,7 @@ from evobrain.lives.habitats import Habitat
 from evobrain.lives.offspring import lowest_life
 from evobrain.machine import serial_blas
 from evobrain.studies import datasets
-from evobrain.studies.living import Living, checked_encounters, distinct, share, stake, suited
+from evobrain.studies.living import Living, checked_encounters, distinct, share, stake
 
 
 class Stochastic(Living):
@@ -42,10 +42,10 @@ class Stochastic(Living):
         self.habitat = Habitat(model, model.channels, self.basis)
         with serial_blas():
             self.floor, self.optimum, self.stake = self._scale(options)
-        defaults = suited(self.genetics.genes, self.floor, share(self.stake, self.optimum - self.floor))
-        super().__init__(self.genetics.genes, defaults, **options)
+        super().__init__(self.genetics, self.floor, share(self.stake, self.optimum - self.floor), **options)
         entries = self.settings.population * model.outcomes.values.size
         limits.require_within("population x states x actions x outcomes", entries, limits.ARRAY_ENTRIES)
+        self._latest = np.zeros(0), np.zeros(0)
         self._sums = np.zeros((2, *model.solution.G.shape))  # of the strategy, and of its square
         asked = self._asked() | ({"encounters": self.encounters} if self.encounters else {})
         self.request = datasets.request("evolve", model, **self.details(basis=self.basis.spec, **asked))
@@ -63,9 +63,12 @@ class Stochastic(Living):
     def judge(self, genomes: NDArray, generation: int) -> tuple[NDArray, float]:
         return self._value(np.einsum("bsa,sa->bs", self._conduct(genomes), self.model.payoff)), self.optimum
 
+    def pooled(self, genomes: NDArray, exact: NDArray) -> float:
+        return float(self._value((self._conduct(genomes).mean(axis=0) * self.model.payoff).sum(axis=1)))
+
     def observe(self, generation: int, genomes: NDArray, fitness: NDArray) -> bool:
         if generation >= self.last_generation // 2:
-            kinds, kind = distinct(genomes)
+            kinds, kind = distinct(genomes, 10 * self._sums[0].size)
             strategy = self.habitat.strategy(self.genetics.weights(kinds), np.bincount(kind) / len(kind))
             self._sums += strategy, strategy**2
         return super().observe(generation, genomes, fitness)
@@ -84,13 +87,16 @@ class Stochastic(Living):
         yardsticks, notes = self._yardsticks()
         variables = {
             **yardsticks,
-            **self.figures(fitness, self.stake),
+            **self.figures(fitness, self.stake, since=last // 2),
             **({"encounters": self.encounters} if self.encounters else {}),
             "spread": np.sqrt(np.maximum(square - strategy**2, 0)).max(axis=1) @ self.model.chances,
             "strategy": (("datum", "action"), strategy),
             "weights": (("action", "function"), weights[fitness.argmax()]),
             "population": (("individual", "action", "function"), weights),
         }
+        notes.append(
+            "The strategy and the mean are the whole population's, averaged over the last half of the run."
+        )
         notes += self.selection_notes("a life's mean payoff")
         if type(self.model.cells) is not Cells:
             notes.append(
@@ -102,8 +108,11 @@ class Stochastic(Living):
         return run.assign_attrs(basis=self.basis.name)
 
     def _conduct(self, genomes: NDArray) -> NDArray:
-        kinds, kind = distinct(genomes)
-        return self.habitat.conduct(self.genetics.weights(kinds))[kind]
+        """Kept, since selection and the report both ask for each generation's."""
+        if not np.array_equal(genomes, self._latest[0]):
+            kinds, kind = distinct(genomes, 10 * self._sums[0].size)
+            self._latest = genomes.copy(), self.habitat.conduct(self.genetics.weights(kinds))[kind]
+        return self._latest[1]
 
     def _asked(self) -> dict[str, Any]:
         return {"stochastic": True}

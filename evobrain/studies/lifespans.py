@@ -16,7 +16,7 @@ from evobrain.files.brains import basis_text
 from evobrain.lives.habitats import Habitat
 from evobrain.lives.offspring import lowest_life
 from evobrain.studies import datasets
-from evobrain.studies.living import GENERATIONS, Living, checked_encounters, distinct, share, stake, suited
+from evobrain.studies.living import GENERATIONS, Living, checked_encounters, distinct, share, stake
 from evobrain.studies.schedules import Schedule
 from evobrain.studies.score import holdout_figures, regret_figures, unseen_share
 
@@ -47,8 +47,8 @@ class Lifespans(Living):
         self.floor = min(lowest_life(world.prior, world.outcomes, self.encounters) for world in worlds)
         solution = self.home.reference[1]
         advantage = share(stake(solution), solution.optimum - self.floor)
-        defaults = suited(self.genetics.genes, self.floor, advantage, self.genetics.sparse)
-        super().__init__(self.genetics.genes, defaults, generations=self.schedule.generations, **options)
+        generations = self.schedule.generations if self.schedule.steps else generations
+        super().__init__(self.genetics, self.floor, advantage, generations=generations, **options)
         asked = {"encounters": self.encounters, "schedule": self.schedule.steps}
         asked = {name: value for name, value in asked.items() if value}
         self.request = datasets.request("evolve", model, **self.details(basis=self.basis.spec, **asked))
@@ -62,7 +62,8 @@ class Lifespans(Living):
 
     def judge(self, genomes: NDArray, generation: int) -> tuple[NDArray, float]:
         habitat = self._habitat(self.schedule.at(generation))
-        return habitat.exact(self.genetics.weights(genomes)), habitat.optimum
+        kinds, kind = distinct(genomes, 0.1 * habitat.terms.values.size)
+        return habitat.exact(self.genetics.weights(kinds))[kind], habitat.optimum
 
     def report(self) -> xr.Dataset:
         world = self._habitat(self.schedule.at(self.loop.generation)).world

@@ -8,13 +8,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evobrain import limits
+from evobrain.encounters.genetics import Genetics
 from evobrain.encounters.optimum import Solution
 from evobrain.errors import require_whole
 from evobrain.studies.runs import Run
 
 POPULATION, GENERATIONS = 1_000, 2_000
 CONVERGED = 0.1  # the population's mean regret, as a share of what is at stake
-MUTATION_SIZES = (0.05, 1.0)
+STRONG, MOST_EFFORT = 0.06, 4  # with less advantage than this, both of those are multiplied
+STEPS, LEAPS = (0.02, 1.0), (0.5, 10.0)
+NANOSECONDS_TO_SORT = 150  # for each genome
 MUTANTS = 0.002, 0.2  # the fewest and most mutations in a child, on average
 
 
@@ -26,27 +29,17 @@ def stake(solution: Solution) -> float:
     return float(min(regrets[regrets > 2 * solution.gap], default=0.0))
 
 
-def suited(genes: int, baseline: float, advantage: float, sparse: bool = False) -> dict[str, Any]:
-    """Default settings, where the stake is worth that share of an optimal brain's offspring.
-
-    Each harmful mutation is paid for with a lost lineage, so they must be rarer than that advantage.
-    """
-    return {
-        "population": POPULATION,
-        "selection": "proportional",
-        "baseline": baseline,
-        "elite": 0,
-        "mutation_size": tuple(size * (10 if sparse else 1) for size in MUTATION_SIZES),
-        "mutation_rate": float(np.clip(advantage / 4, *MUTANTS)) / genes,
-    }
-
-
 def share(part: float, whole: float) -> float:
     return part / whole if whole > 0 else 0.0
 
 
-def distinct(genomes: NDArray) -> tuple[NDArray, NDArray]:
-    """The different genomes, and which of them each individual has. Rare mutation leaves many copies."""
+def distinct(genomes: NDArray, nanoseconds: float = np.inf) -> tuple[NDArray, NDArray]:
+    """The different genomes, and which of them each individual has. Rare mutation leaves many copies.
+
+    They are not sought if scoring one takes so few nanoseconds that it would not pay.
+    """
+    if nanoseconds < NANOSECONDS_TO_SORT:
+        return genomes, np.arange(len(genomes))
     rows = np.ascontiguousarray(genomes).view(f"V{genomes[0].nbytes}")[:, 0]
     _, first, kind = np.unique(rows, return_index=True, return_inverse=True)
     return genomes[first], kind
@@ -62,17 +55,35 @@ def checked_encounters(encounters: int | None) -> int | None:
 class Living(Run):
     """Selection goes by `fitness`, which may hold luck. Every figure reported comes from `judge`."""
 
-    def __init__(self, genes: int, defaults: Mapping[str, Any], **options: Any) -> None:
-        super().__init__(genes, defaults, GENERATIONS, **options)
+    def __init__(self, genetics: Genetics, floor: float, advantage: float, /, **options: Any) -> None:
+        """What is at stake is worth the share `advantage` of an optimal brain's offspring above the floor.
+
+        Weak selection needs more brains to outweigh drift, and more time. Each harmful mutation is paid
+        for with a lost lineage, so they must be rarer than the advantage.
+        """
+        effort = int(np.clip(round(STRONG / max(advantage, 1e-9)), 1, MOST_EFFORT))
+        defaults = {
+            "population": POPULATION * effort,
+            "selection": "proportional",
+            "baseline": floor,
+            "elite": 0,
+            "mutation_size": LEAPS if genetics.sparse else STEPS,
+            "mutation_rate": float(np.clip(advantage / 3, *MUTANTS)) / genetics.genes,
+        }
+        super().__init__(genetics.genes, defaults, GENERATIONS * effort, **options)
         self._curves: list[tuple[float, ...]] = []
 
     @abstractmethod
     def judge(self, genomes: NDArray, generation: int) -> tuple[NDArray, float]:
         """Each brain's exact fitness, and the optimum."""
 
+    def pooled(self, genomes: NDArray, exact: NDArray) -> float:
+        """The fitness of the population as a whole."""
+        return min(exact.mean(), exact.max())  # a mean of equal numbers can round up
+
     def observe(self, generation: int, genomes: NDArray, fitness: NDArray) -> bool:
         exact, optimum = self.judge(genomes, generation)
-        self._curves.append((*_summary(exact), optimum))
+        self._curves.append((*self._summary(genomes, exact), optimum))
         self.regret = optimum - self._curves[-1][1]
         return False
 
@@ -83,22 +94,26 @@ class Living(Run):
         self._curves = list(map(tuple, memory["curves"].tolist()))
         self.regret = self._curves[-1][3] - self._curves[-1][1]
 
-    def figures(self, fitness: NDArray, at_stake: float) -> dict[str, Any]:
-        """The histories and the verdict, given the last generation's true fitness."""
+    def figures(self, fitness: NDArray, at_stake: float, since: int = -1) -> dict[str, Any]:
+        """The histories and the verdict, given the last generation's true fitness.
+
+        The population is judged by its average from generation `since`, by default the last.
+        """
         best, mean, median, optimum = np.array(self._curves).T.copy()
-        best[-1], mean[-1], median[-1] = _summary(fitness)
+        best[-1], mean[-1], median[-1] = self._summary(self.loop.genomes, fitness)
         regrets, mean_regrets = np.maximum(optimum - best, 0), np.maximum(optimum - mean, 0)
         tolerance = CONVERGED * at_stake
-        behind = np.flatnonzero(~(mean_regrets <= tolerance + 4 * np.spacing(np.abs(optimum))))
-        since = behind[-1] + 1 if len(behind) else 0
+        allowed = tolerance + 4 * np.spacing(abs(optimum[-1]))
+        converged = bool(mean_regrets[since:].mean() <= allowed)
+        behind = np.flatnonzero(mean_regrets[:since] > allowed)
         return {
             "best": best[-1],
-            "mean": mean[-1],
+            "mean": mean[since:].mean(),
             "regret": regrets[-1],
-            "mean_regret": mean_regrets[-1],
+            "mean_regret": mean_regrets[since:].mean(),
             "tolerance": tolerance,
-            "converged": bool(since < len(mean)),
-            "converged_at": float(since) if since < len(mean) else np.nan,
+            "converged": converged,
+            "converged_at": float(behind.max(initial=-1) + 1) if converged else np.nan,
             **(
                 {} if "baseline" in self.settings.unused else {"baseline": float(self.settings.baseline or 0)}
             ),
@@ -130,8 +145,7 @@ class Living(Run):
             notes.append("The elite are picked by what they earned in one generation, so luck is rewarded.")
         return notes
 
-
-def _summary(fitness: NDArray) -> tuple[float, float, float]:
-    ordered, size = np.sort(fitness), len(fitness)
-    mean = min(ordered.mean(), ordered[-1])  # a mean of equal numbers can round up
-    return float(ordered[-1]), float(mean), float(ordered[size // 2] + ordered[(size - 1) // 2]) / 2
+    def _summary(self, genomes: NDArray, exact: NDArray) -> tuple[float, float, float]:
+        ordered, size = np.sort(exact), len(exact)
+        median = (ordered[size // 2] + ordered[(size - 1) // 2]) / 2
+        return float(ordered[-1]), float(self.pooled(genomes, exact)), float(median)

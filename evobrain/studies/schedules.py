@@ -42,7 +42,8 @@ class Schedule:
                     steps[name] = _steps(map(values, range(generations + 1)))
 
         steps = {name: _changes({0: own[name]} | steps[name], generations) for name in given}
-        starts, eras, current = sorted({0}.union(*steps.values())), [], {}
+        starts, eras = sorted({0}.union(*steps.values())), []
+        current: dict[str, float] = {}
         for start in starts:
             current |= {name: values[start] for name, values in steps.items() if start in values}
             eras.append(tuple(current.values()))

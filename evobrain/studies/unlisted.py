@@ -18,7 +18,7 @@ from evobrain.files.brains import basis_text
 from evobrain.lives.offspring import lowest_life
 from evobrain.lives.samplers import BATCH, Draw, Sampler
 from evobrain.studies import datasets
-from evobrain.studies.living import Living, checked_encounters, distinct, share, suited
+from evobrain.studies.living import Living, checked_encounters, distinct, share
 
 SCORING_BATCHES = 16
 NEED_AN_OPTIMUM = (
@@ -56,7 +56,7 @@ class Unlisted(Living):
         self.floor = lowest_life(np.full(len(values), 1 / len(values)), worst, self.encounters)
         self.clipped = 0
         advantage = share(self.ceiling - self.blind, self.ceiling - self.floor)
-        super().__init__(self.genetics.genes, suited(self.genetics.genes, self.floor, advantage), **options)
+        super().__init__(self.genetics, self.floor, advantage, **options)
         details = self.details(basis=self.basis.spec, encounters=self.encounters)
         self.request = datasets.request("evolve", outline, **details)
 

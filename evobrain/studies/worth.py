@@ -37,5 +37,6 @@ def sense_worth(model: ModelLike) -> xr.Dataset:
 def _gap(world: Encounter) -> tuple[float, float]:
     """optimum - blind, and its standard error."""
     cells, solution = world.reference
-    sampled = isinstance(cells, Sample)
-    return solution.gap, standard_error(cells, solution.loss[:, solution.blind_action]) if sampled else 0.0
+    if isinstance(cells, Sample):
+        return solution.gap, standard_error(cells, solution.loss[:, solution.blind_action])
+    return solution.gap, 0.0
