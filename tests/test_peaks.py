@@ -33,7 +33,7 @@ def has_room(walls):
 
 def brute_force(features, G):
     """(cells, peaks from the highest). Two cells share a facet when just one hyperplane separates them."""
-    data, actions = G.shape
+    actions = G.shape[1]
     features, G = features[np.ptp(G, axis=1) > 0], G[np.ptp(G, axis=1) > 0]
     policies = [()]
     for _ in features:
@@ -42,7 +42,11 @@ def brute_force(features, G):
     fitness = {policy: G[np.arange(len(G)), policy].sum() for policy in policies}
     neighbours, eye = {policy: [] for policy in policies}, np.eye(actions)
     for one, other in combinations(policies, 2):
-        changes = [np.outer(eye[a] - eye[b], x).ravel() for a, b, x in zip(one, other, features, strict=True) if a != b]
+        changes = [
+            np.outer(eye[a] - eye[b], x).ravel()
+            for a, b, x in zip(one, other, features, strict=True)
+            if a != b
+        ]
         if np.linalg.matrix_rank(changes, 1e-9) == 1:
             neighbours[one].append(other)
             neighbours[other].append(one)
@@ -51,7 +55,11 @@ def brute_force(features, G):
         if policy not in seen:
             plateau = [policy]
             for cell in plateau:
-                plateau += [n for n in neighbours[cell] if abs(fitness[n] - fitness[cell]) < 1e-12 and n not in plateau]
+                plateau += [
+                    n
+                    for n in neighbours[cell]
+                    if abs(fitness[n] - fitness[cell]) < 1e-12 and n not in plateau
+                ]
             seen.update(plateau)
             if all(fitness[n] < fitness[policy] + 1e-12 for cell in plateau for n in neighbours[cell]):
                 peaks.append(fitness[policy])
@@ -75,8 +83,12 @@ def check_against_brute_force(seed, data, actions, functions, tidy):
     assert result["peaks"].values == pytest.approx(peaks, abs=1e-9)
     assert result["cells"].isnull() or result["cells"] == cells
     trapped = peaks[-1] < peaks[0] - 1e-9
-    assert result["verdict"] == ("local-maxima" if trapped else "single-peak" if len(peaks) == 1 else "unknown")
-    assert [plain_fitness(w, features, G) for w in result["peak_weights"].values] == pytest.approx(peaks, abs=1e-9)
+    assert result["verdict"] == (
+        "local-maxima" if trapped else "single-peak" if len(peaks) == 1 else "unknown"
+    )
+    assert [plain_fitness(w, features, G) for w in result["peak_weights"].values] == pytest.approx(
+        peaks, abs=1e-9
+    )
 
     climbed = eb.landscape(world, features, cells=0, climbs=8, seed=seed)
     assert all(np.abs(peaks - peak).min() < 1e-9 for peak in climbed["peaks"].values)
@@ -93,7 +105,9 @@ def test_enumeration_agrees_with_brute_force(shape, tidy):
 
 @given(st.integers(0, 2**32), st.integers(1, 6), st.integers(1, 14))
 def test_a_cone_has_a_centre_just_when_a_linear_programme_finds_room(seed, dimensions, count):
-    walls = np.random.default_rng(seed).integers(-2, 3, (count, dimensions)) + np.eye(1, dimensions) * (seed % 3)
+    walls = np.random.default_rng(seed).integers(-2, 3, (count, dimensions)) + np.eye(1, dimensions) * (
+        seed % 3
+    )
     walls = walls / np.maximum(np.linalg.norm(walls, axis=1, keepdims=True), 1)
     point, margin, holding = cones.centre(walls)
     assert (margin > 0) == has_room(walls)
@@ -178,7 +192,9 @@ def test_ripples_from_binning_are_not_peaks():
         return {"1": 1, "x": data["x"] + 0.777 * (data["bit"] == "on")}
 
     result = eb.landscape(two_lines(1), tied, seed=1)
-    on_intervals = np.column_stack([np.ones(result.sizes["datum"]), result["sense_data"].values @ [-0.777, 1]])
+    on_intervals = np.column_stack(
+        [np.ones(result.sizes["datum"]), result["sense_data"].values @ [-0.777, 1]]
+    )
     assert eb.landscape(two_lines(1), on_intervals, seed=1)["peak_count"] > 3
     assert (result["verdict"], result["peak_count"]) == ("unknown", 1)
 
@@ -186,21 +202,28 @@ def test_ripples_from_binning_are_not_peaks():
 def test_a_trap_on_a_continuous_sense_is_certified_without_enumeration():
     world = {
         "states": {"toxic": 0.5, "mimic": 0.5},
-        "senses": {"pattern": {"toxic": normal(0, 1), "mimic": normal(1, 2)}, "bit": {state: {"on": 0.5, "off": 0.5} for state in ("toxic", "mimic")}},
+        "senses": {
+            "pattern": {"toxic": normal(0, 1), "mimic": normal(1, 2)},
+            "bit": {state: {"on": 0.5, "off": 0.5} for state in ("toxic", "mimic")},
+        },
         "actions": {"ignore": {"toxic": 0, "mimic": 0}, "attack": {"toxic": -2, "mimic": 1}},
     }
     result = eb.landscape(world, "linear", seed=1)
     low = optimize.brentq(lambda x: stats.norm.pdf(x, 1, 2) - 2 * stats.norm.pdf(x), -5, 0)
     assert (result["verdict"], result["complete"]) == ("local-maxima", False)
     assert float(result["peaks"][0]) == pytest.approx(0.137019, abs=1e-6)
-    assert float(result["peaks"][1]) == pytest.approx(0.5 * stats.norm.cdf(low, 1, 2) - stats.norm.cdf(low), abs=1e-7)
+    assert float(result["peaks"][1]) == pytest.approx(
+        0.5 * stats.norm.cdf(low, 1, 2) - stats.norm.cdf(low), abs=1e-7
+    )
 
 
 def test_a_large_landscape_gets_certificates_and_bounds():
     world, features, G = small_world(1, 300, 2, 6, tidy=False)
     result = eb.landscape(world, features, climbs=6, seed=1)
     assert (result["verdict"], result["complete"]) == ("local-maxima", False)
-    assert result["peaks"][0] <= result["basis_optimum_low"] < result["basis_optimum_high"] < result["optimum"]
+    assert (
+        result["peaks"][0] <= result["basis_optimum_low"] < result["basis_optimum_high"] < result["optimum"]
+    )
     witness = result["peak_weights"].values[int(result["witness"])]
     policy = (features @ witness.T).argmax(axis=1)
     for datum in np.flatnonzero(policy != G.argmax(axis=1)):

@@ -11,6 +11,7 @@ from graphlib import CycleError, TopologicalSorter
 from numbers import Real
 from typing import Any
 
+import numpy as np
 from simpleeval import InvalidExpression, SimpleEval
 
 from evobrain import limits
@@ -56,6 +57,7 @@ def fraction(written: Any, parameters: Mapping[str, Fraction]) -> Fraction:
 
 
 def _checked(value: Any, written: Any) -> Any:
+    value = value.item() if isinstance(value, np.generic) else value
     if isinstance(value, bool) or not isinstance(value, Real):
         raise InputError(f"expected a number, or arithmetic in quotes, got {written!r}")
     if not abs(value) <= limits.MAGNITUDE:  # type: ignore[operator]

@@ -26,7 +26,7 @@ def enumerate_cells(space: Space, most: int) -> Atlas | None:
     if space.dimensions == 2:
         return circle(space)[1]
     rng = np.random.default_rng(0)
-    most = min(most, most * WALLS_A_CELL // max(1, space.loss.size - len(space.loss)))
+    most = max(1, min(most, most * WALLS_A_CELL // max(1, space.loss.size - len(space.loss))))
     if space.dimensions >= most or (most > TRIALS and _fewest_cells(space, rng) > 1.25 * most):
         return None
     keys = [space.policy(rng.normal(size=space.dimensions)).tobytes()]

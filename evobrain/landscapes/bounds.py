@@ -11,19 +11,22 @@ from numpy.typing import NDArray
 from evobrain.landscapes import cones
 from evobrain.landscapes.space import Space
 
-ROUNDS, NODES, MOST_CONFLICTS = 60, 50, 1500
+NODES, MOST_CONFLICTS = 50, 1500  # in one programme
 SECONDS = 5.0  # for one programme; a backstop, which the limits above seldom leave to act
 CLOSED = 1e-9  # of the regret
 
 
-def least_regret(space: Space, point: NDArray, steps: int) -> tuple[NDArray, float]:
-    """A point at least as good as this one, and a regret that no brain goes below."""
+def least_regret(space: Space, point: NDArray, steps: int, rows: int) -> tuple[NDArray, float]:
+    """A point at least as good as this one, and a regret that no brain goes below.
+
+    It may seek `steps` conflicts, and solve programmes of about `rows` conflicts in all.
+    """
     regret = float(space.regret(space.policy(point)))
     costs = np.where(space.shadowed, np.inf, space.loss)
     policy, floor = costs.argmin(axis=1), float(costs.min(axis=1).sum())
     conflicts: list[NDArray] = []
     rng = np.random.default_rng(0)
-    for _ in range(ROUNDS):
+    while rows > 0:
         before = len(conflicts)
         for _ in range(4):
             inside, found = _give_way(space, policy, min(steps, MOST_CONFLICTS - len(conflicts)), rng)
@@ -33,7 +36,7 @@ def least_regret(space: Space, point: NDArray, steps: int) -> tuple[NDArray, flo
         if floor >= regret * (1 - CLOSED) or len(conflicts) == before:
             break
         policy, bound = _best_avoiding(costs, conflicts, regret)
-        floor = max(floor, bound)
+        floor, rows = max(floor, bound), rows - len(conflicts)
         if policy is None:
             break
     return point, regret if floor >= regret * (1 - CLOSED) else floor

@@ -1,18 +1,16 @@
 """Exact hill climbs from facet to facet, which end in a certificate: a plateau with no fitter neighbour."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
+from evobrain.landscapes.continuous import Binning
 from evobrain.landscapes.scans import scan
 from evobrain.landscapes.space import Space, unit
 
 PATIENCE, REACH = 8, 2.0  # of a glide: rays that lead nowhere, and their length
-FLOOD_STEP = 4  # finding all of a cell's facets costs about this many steps
-
-Slack = Callable[[NDArray], NDArray]  # policies -> how far their true fitness may be from that on the cells
+FACET = 0.5  # of a step: the cost of each facet found
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,8 +23,8 @@ class Summit:
 class Climber:
     """Climbs until its allowance of `steps`, each a search of one cell's walls, is spent."""
 
-    def __init__(self, space: Space, steps: int, slack: Slack | None = None) -> None:
-        self.space, self.steps, self.slack = space, steps, slack
+    def __init__(self, space: Space, steps: int, binning: Binning | None = None) -> None:
+        self.space, self.steps, self.binning = space, float(steps), binning
 
     def climb(
         self, point: NDArray, most_steps: int, rng: np.random.Generator, known: list[Summit]
@@ -38,14 +36,13 @@ class Climber:
             for summit in known:
                 if policy.tobytes() in summit.region:
                     return summit
-            self.steps -= 1
-            sure, policies, gains = self.space.neighbours(policy, 0.0, 0.0)
+            sure, policies, gains = self._neighbours(policy, 0.0, 0.0)
             if not sure:
                 break
             if len(gains) and gains.max() > 0:
                 policy = policies[gains.argmax()]
                 continue
-            found = self._flood(policy, stop) if self.slack else self._plateau(policy, policies, stop)
+            found = self._flood(policy, stop) if self.binning else self._plateau(policy, policies, stop)
             if isinstance(found, Summit):
                 return next((summit for summit in known if summit.region & found.region), found)
             if found is None:
@@ -53,7 +50,12 @@ class Climber:
             policy = found
         return None
 
-    def _glide(self, point: NDArray, rng: np.random.Generator, stop: int) -> NDArray:
+    def _neighbours(self, policy: NDArray, *gains: float) -> tuple[bool, NDArray, NDArray]:
+        found = self.space.neighbours(policy, *gains)
+        self.steps -= 1 + FACET * len(found[1])
+        return found
+
+    def _glide(self, point: NDArray, rng: np.random.Generator, stop: float) -> NDArray:
         """Follow random rays for as long as they never go down, which crosses many cells at a time."""
         space, failures = self.space, 0
         while failures < PATIENCE and self.steps > stop:
@@ -66,13 +68,12 @@ class Climber:
                 point, failures = unit(point + distance * direction), failures if crossed < 3 else 0
         return point
 
-    def _plateau(self, policy: NDArray, level: NDArray, stop: int) -> Summit | NDArray | None:
+    def _plateau(self, policy: NDArray, level: NDArray, stop: float) -> Summit | NDArray | None:
         """Search the cells of equal fitness, for a certificate or a fitter policy."""
         waiting = list(level)
         seen = {other.tobytes() for other in [policy, *waiting]}
         while waiting:
-            self.steps -= 1
-            sure, policies, gains = self.space.neighbours(waiting.pop(), 0.0, 0.0)
+            sure, policies, gains = self._neighbours(waiting.pop(), 0.0, 0.0)
             if not sure or self.steps < stop:
                 return None
             if len(gains) and gains.max() > 0:
@@ -81,24 +82,23 @@ class Climber:
             seen.update(other.tobytes() for other in policies)
         return Summit(policy, frozenset(seen), 0.0)
 
-    def _flood(self, policy: NDArray, stop: int) -> Summit | NDArray | None:
+    def _flood(self, policy: NDArray, stop: float) -> Summit | NDArray | None:
         """Search every connected cell that might truly be as fit, given the binning.
 
         If the search closes, a moat surrounds the region, so the unbinned landscape has a maximum in it.
         """
-        assert self.slack
+        assert self.binning
         data, loss = np.arange(len(policy)), self.space.loss
-        waiting, seen, depth = [policy], {policy.tobytes()}, float(self.slack(policy[None])[0])
-        headroom = depth
+        waiting, seen, depth = [policy], {policy.tobytes()}, self.binning.shortfall(policy)
+        headroom = max(depth, float(self.binning.slack(policy[None])[0]))
         while waiting:
-            self.steps -= FLOOD_STEP
-            sure, policies, _ = self.space.neighbours(waiting.pop())
+            sure, policies, _ = self._neighbours(waiting.pop())
             if not sure or self.steps < stop:
                 return None
             gains = (loss[data, policy] - loss[data, policies]).sum(axis=1)
             if gains.max() > 0:
                 return policies[gains.argmax()]
-            for other, most in zip(policies, gains + self.slack(policies), strict=True):
+            for other, most in zip(policies, gains + self.binning.slack(policies), strict=True):
                 if most >= -depth and other.tobytes() not in seen:
                     seen.add(other.tobytes())
                     waiting.append(other)

@@ -11,6 +11,7 @@ from evobrain.machine import compiled
 
 EMPTY = 1e-13  # radians; a cone no wider than this has no inside
 REDUNDANT = 1e-11  # radians; a wall this close to the cone of the others cuts nothing off
+SIMPLICES = 16  # the most that are kept for a cell
 
 
 @compiled(fastmath={"reassoc", "contract"}, inline="always")
@@ -31,7 +32,7 @@ def _remove_parts(frame: NDArray, row: int, first: int, last: int, parts: NDArra
             frame[row, k] -= part * frame[i, k]
 
 
-@compiled(fastmath={"reassoc", "contract"})
+@compiled(fastmath={"reassoc", "contract"}, _nrt=False)  # counting references would cost more than the work
 def _project(
     rows: NDArray, count: int, target: int, zero: float, active: NDArray, frame: NDArray, parts: NDArray
 ) -> tuple[int, float]:
@@ -114,27 +115,55 @@ def centre(walls: NDArray) -> tuple[NDArray, float, NDArray]:
     return point[0], margin if margin > EMPTY else np.nan, active[:size]
 
 
+@compiled(_nrt=False)
+def _invert(frame: NDArray, parts: NDArray, inverses: NDArray, first: int) -> None:
+    """From the factors of n active rows, write the rows that give any vector's weights on them."""
+    n = frame.shape[1]
+    for i in range(n - 1, -1, -1):
+        for k in range(n):
+            rest = frame[i, k]
+            for j in range(i + 1, n):
+                rest -= parts[j, i] * inverses[first + j, k]
+            inverses[first + i, k] = rest / parts[i, i]
+
+
+@compiled(fastmath={"reassoc", "contract"}, _nrt=False)
+def _in_a_simplex(walls: NDArray, wall: int, inverses: NDArray, simplices: int) -> bool:
+    n = walls.shape[1]
+    for simplex in range(simplices):
+        for i in range(simplex * n, simplex * n + n):
+            if not _dot(inverses, i, walls, wall) >= 0:
+                break
+        else:
+            return True
+    return False
+
+
 @compiled
 def _facets(walls: NDArray, inside: NDArray, wanted: NDArray, enough: NDArray, found: NDArray) -> bool:
     """Mark every `wanted` wall that is a facet, or stop at one that is `enough`. False if rounding won.
 
     Clarkson's method: test each wall against the facets so far, and where it is not implied by them,
-    the first wall on the way from `inside` to the counter-example is a new facet.
+    the first wall on the way from `inside` to the counter-example is a new facet. The n facets that
+    imply one wall imply many others, which then need no search.
     """
     count, n = walls.shape
     known, facets = np.empty((count + 1, n)), 0
     active, frame, parts = np.zeros(n, np.int64), np.zeros((n + 1, n)), np.zeros((n + 3, n))
-    nearness = np.empty(count)
+    nearness, inverses, simplices = np.empty(count), np.empty((SIMPLICES * n, n)), 0
     for j in range(count):
         nearness[j] = 1 / _dot(walls, j, inside, 0)
     for j in range(count):
-        while wanted[j] and not found[j]:
+        while wanted[j] and not found[j] and not _in_a_simplex(walls, j, inverses, simplices):
             for k in range(n):
                 known[facets, k] = walls[j, k]
-            distance = _project(known, facets, facets, REDUNDANT, active, frame, parts)[1]
+            size, distance = _project(known, facets, facets, REDUNDANT, active, frame, parts)
             if np.isnan(distance):
                 return False
             if distance == 0:
+                if size == n and simplices < SIMPLICES:
+                    _invert(frame, parts, inverses, simplices * n)
+                    simplices += 1
                 break
             first, soonest = j, 0.0
             for i in range(count):
@@ -149,7 +178,7 @@ def _facets(walls: NDArray, inside: NDArray, wanted: NDArray, enough: NDArray, f
     return True
 
 
-@compiled(inline="always")
+@compiled(_nrt=False)
 def _beyond(sides: NDArray, datum: int, action: int, wall: int) -> int:
     """The choice on crossing a wall. Several actions may overtake there, each the one before."""
     for _ in range(sides.shape[1]):

@@ -1,5 +1,7 @@
 """One continuous sense: telling the true landscape from the one on its intervals."""
 
+from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial
 from itertools import combinations
 
@@ -11,7 +13,6 @@ from evobrain.encounters.genetics import Genetics
 from evobrain.encounters.intervals import points_within, switches
 from evobrain.encounters.probability import logarithm, posterior
 from evobrain.encounters.scoring import Scorer
-from evobrain.landscapes.climbs import Slack
 from evobrain.landscapes.space import Space, unit
 from evobrain.landscapes.spanning import strictly_inside
 
@@ -68,12 +69,26 @@ def is_one_threshold(space: Space, cells: Intervals) -> bool:
     return bool((np.all(turns > 0) or np.all(turns < 0)) and abs(turns.sum()) < np.pi)
 
 
-def binning_slack(space: Space, cells: Intervals) -> Slack:
-    """A brain changes its mind somewhere in the two intervals on either side of a change in its policy."""
-    one_line = cells.upper[space.rows[:-1]] <= cells.lower[space.rows[1:]]
-    spread = space.loss.max(axis=1)
-    at_stake = np.maximum(spread[:-1], spread[1:]) * one_line
-    return lambda policies: (policies[:, 1:] != policies[:, :-1]) @ at_stake
+@dataclass(frozen=True, eq=False)
+class Binning:
+    """How far true fitness can be from that on the intervals."""
+
+    space: Space
+    cells: Intervals
+    regrets: Callable[[NDArray], NDArray]  # true ones, of genomes
+
+    def slack(self, policies: NDArray) -> NDArray:
+        """The most by which a brain can beat its policy: all the loss on either side of each change."""
+        rows, loss = self.space.rows, self.space.loss[np.arange(len(self.space.rows)), policies]
+        changes = (policies[:, 1:] != policies[:, :-1]) & (
+            self.cells.upper[rows[:-1]] <= self.cells.lower[rows[1:]]
+        )
+        return ((loss[:, 1:] + loss[:, :-1]) * changes).sum(axis=1)
+
+    def shortfall(self, policy: NDArray) -> float:
+        """How far the brain at the centre of its cell falls below the policy."""
+        true = self.regrets(self.space.centre(policy)[None] @ self.space.to_genes)[0]
+        return max(0.0, float(true - self.space.regret(policy)))
 
 
 def polished(space: Space, genetics: Genetics, scorer: Scorer, points: NDArray) -> NDArray:

@@ -15,7 +15,8 @@ from evobrain.landscapes.bounds import least_regret
 from evobrain.landscapes.space import MOST_ENTRIES, Space
 
 MOST_CELLS = 200_000
-NANOSECONDS_FOR_BOUNDS = 1e9
+NANOSECONDS_A_CLIMB = 5e7
+ROWS_A_CLIMB = 40  # of the programmes for bounds, which get about as much effort as the climbs
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,11 +101,11 @@ class Terrain:
             points = continuous.polished(self.space, self.genetics, self.scorer, points)
         return points @ self.space.to_genes
 
-    def steps(self, nanoseconds: float) -> int:
-        """About how many cells can be searched in that time. Counting steps keeps results repeatable."""
+    def steps(self, climbs: int) -> int:
+        """About how many cells can be searched for these. Counting steps keeps results repeatable."""
         assert self.space
         walls = self.space.loss.size - len(self.space.loss)
-        return int(nanoseconds / (15_000 + walls * (100 + self.space.dimensions**2 / 2)))
+        return int(climbs * NANOSECONDS_A_CLIMB / (15_000 + walls * (100 + self.space.dimensions**2 / 2)))
 
     def floor(self) -> float | None:
         """The regret of the best brain, if a proof or an enumeration gives it."""
@@ -113,12 +114,14 @@ class Terrain:
             return 0.0
         return None if self.atlas is None else float(self.atlas.regrets.min())
 
-    def bounds(self, genome: NDArray) -> Best:
+    def bounds(self, genome: NDArray, climbs: int) -> Best:
         """A brain at least as good as this one, and how much better the best can be."""
         regret, floor = float(self.regrets(genome[None])[0]), 0.0
         if self.listed and not self.binned:
-            steps = self.steps(NANOSECONDS_FOR_BOUNDS)
-            point, floor = least_regret(self.listed, genome @ self.listed.from_genes, steps)
+            steps = self.steps(climbs)
+            point, floor = least_regret(
+                self.listed, genome @ self.listed.from_genes, steps, ROWS_A_CLIMB * climbs
+            )
             other = point @ self.listed.to_genes
             if (checked := float(self.regrets(other[None])[0])) < regret:
                 genome, regret = other, checked

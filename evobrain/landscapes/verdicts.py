@@ -16,7 +16,6 @@ from evobrain.landscapes.space import unit
 from evobrain.landscapes.terrain import Best, Terrain
 
 SINGLE, TRAPPED, UNKNOWN = "single-peak", "local-maxima", "unknown"
-NANOSECONDS_A_CLIMB = 5e7
 MOST_POLISHED = 8
 
 
@@ -76,12 +75,13 @@ def _climbed(terrain: Terrain, climbs: int, seed: int) -> Survey:
             else "The landscape is past the size at which its cells can be searched"
         )
         evidence = f"{reason}. Only a short evolution was tried, for a bound on the best brain."
-        return Survey(UNKNOWN, evidence, terrain.bounds(champion), np.zeros((0, len(champion))), np.zeros(0))
+        return Survey(
+            UNKNOWN, evidence, terrain.bounds(champion, climbs), np.zeros((0, len(champion))), np.zeros(0)
+        )
 
-    rng, steps = np.random.default_rng(seed), terrain.steps(climbs * NANOSECONDS_A_CLIMB)
-    climber = Climber(
-        space, steps, continuous.binning_slack(space, terrain.binned) if terrain.binned else None
-    )
+    rng, steps = np.random.default_rng(seed), terrain.steps(climbs)
+    binning = continuous.Binning(space, terrain.binned, terrain.regrets) if terrain.binned else None
+    climber = Climber(space, steps, binning)
     starts = unit(np.vstack([champion, rng.normal(size=(climbs - 1, len(champion)))]) @ space.from_genes)
     if space.dimensions == 2:  # the binned peaks are known, and only need telling from ripples
         atlas = circle(space)[1]
@@ -110,7 +110,7 @@ def _climbed(terrain: Terrain, climbs: int, seed: int) -> Survey:
     sound = np.flatnonzero(np.abs(regrets - on_cells[kept]) <= headroom + close)
     order = sound[np.argsort(regrets[sound], kind="stable")]
     candidates = np.vstack([genomes, champion])
-    best = terrain.bounds(candidates[terrain.regrets(candidates).argmin()])
+    best = terrain.bounds(candidates[terrain.regrets(candidates).argmin()], climbs)
     traps = np.flatnonzero((on_cells[kept] - headroom - close)[order] > best.regret)
 
     whole = (

@@ -99,7 +99,7 @@ def _circle(result: xr.Dataset, axes: Axes) -> None:
     axes.fill(*at(angles, fitness[np.searchsorted(starts, angles, "right") - 1]), fc=SKY, ec=BLUE, lw=1.5)
     axes.fill(*at(turn, low), fc="white", ec=GREY, lw=0.6)
     axes.plot(*at(turn, low + span), color=GREY, lw=0.6, ls=":")
-    axes.text(0, 0, f"inner circle\n{low:.4g}", ha="center", va="center", color=GREY)
+    axes.text(0, 0, f"lowest\n{low:.4g}", ha="center", va="center", color=GREY)
     _mark_peaks(result, at(result["peak_angle"].values, result["peaks"].values).T, axes)
     axes.set(aspect="equal", xlim=(-1.9, 1.9), ylim=(-1.75, 1.75))
     axes.set_axis_off()
@@ -143,7 +143,11 @@ def _slice(result: xr.Dataset, axes: Axes) -> None:
 def _colour(x: NDArray, y: NDArray, fitness: NDArray, axes: Axes, side: str) -> None:
     # More of the colours go to the heights, where the peaks differ.
     mesh = axes.pcolormesh(x, y, fitness, norm=PowerNorm(2), cmap="viridis", rasterized=True)
-    axes.figure.colorbar(mesh, ax=axes, location=side, label="fitness", shrink=0.8, ticks=MaxNLocator(5))
+    ticks = fitness.min() + np.ptp(fitness) * np.sqrt(np.linspace(0, 1, 5))
+    digits = max(0, 2 - int(np.floor(np.log10(np.ptp(fitness) or 1))))
+    axes.figure.colorbar(
+        mesh, ax=axes, location=side, label="fitness", shrink=0.8, ticks=ticks, format=f"%.{digits}f"
+    )
 
 
 def _mark_peaks(result: xr.Dataset, places: NDArray, axes: Axes) -> None:

@@ -11,7 +11,7 @@ from evobrain.encounters.cells import Intervals, Sample
 from evobrain.encounters.genetics import Genetics
 from evobrain.encounters.model import Encounter
 from evobrain.errors import InputError, require_whole
-from evobrain.files.models import ModelLike, load
+from evobrain.files.models import ModelLike, load_encounter
 from evobrain.landscapes import scans
 from evobrain.machine import serial_blas
 from evobrain.randomness import resolve_seed
@@ -33,7 +33,7 @@ def scan(
     """
     if end is not None and direction is not None:
         raise InputError("expected an end or a direction, not both")
-    model = load(model)
+    model = load_encounter(model)
     fitted, loss = fit_basis(model, basis), model.solution.loss
     given = {"start": start, "end": end, "direction": direction}
     brains = {name: named(name, brain, model, fitted) for name, brain in given.items() if brain is not None}
@@ -74,7 +74,7 @@ def rays(
     They start from F = G, where the theorem says that none does, or from the brain `centre`.
     """
     require_whole("count", count, 1, MOST_RAYS)
-    model, seed = load(model), resolve_seed(seed)
+    model, seed = load_encounter(model), resolve_seed(seed)
     fitted, solution = fit_basis(model, basis), model.solution
     limits.require_within(
         "rays x data x actions", count * solution.loss.size, limits.ARRAY_ENTRIES, "use fewer rays"

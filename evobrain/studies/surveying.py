@@ -10,7 +10,7 @@ from evobrain.encounters.brains import Brain
 from evobrain.encounters.genetics import Genetics
 from evobrain.encounters.scoring import Scorer
 from evobrain.errors import require_whole
-from evobrain.files.models import ModelLike, load
+from evobrain.files.models import ModelLike, load_encounter
 from evobrain.landscapes import views
 from evobrain.landscapes.atlas import circle
 from evobrain.landscapes.measures import measure
@@ -36,7 +36,7 @@ def landscape(
     """
     require_whole("cells", cells, 0, CELL_LIMIT)
     require_whole("climbs", climbs, 1, CLIMB_LIMIT)
-    model, seed = load(model), resolve_seed(seed)
+    model, seed = load_encounter(model), resolve_seed(seed)
     fitted = fit_basis(model, basis)
     genetics, scorer = Genetics(model, fitted), Scorer(model, model.channels, fitted)
     terrain, optimum = Terrain(genetics, scorer, cells), scorer.solution.optimum

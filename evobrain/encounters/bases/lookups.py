@@ -22,6 +22,8 @@ class Lookup:
         return "table" if self.matrix is None else "array"
 
     def terms(self, data: NDArray) -> Terms:
+        if data is self.known and self.matrix is not None:
+            return Terms.dense(self.matrix)
         found = self.find(data)
         if self.matrix is None:
             return Terms.indicators(found, len(self.known))
