@@ -132,9 +132,12 @@ def _along_a_line(
         likelihood[:, cells] / (upper - lower)[cells] * ((lower[cells] <= x) & (x <= upper[cells]))
         for cells in at.values()
     )
-    density = np.asarray(density)[: len(DASHES)]
+    shown = np.linspace(0, len(likelihood) - 1, min(len(likelihood), len(DASHES))).round().astype(int)
+    density = np.asarray(density)[shown]
     handles = []
-    for curve, dash, state in zip(density / density.max(), DASHES, world["state"].values, strict=False):
+    for curve, dash, state in zip(
+        density / density.max(), DASHES, world["state"].values[shown], strict=False
+    ):
         handles += axes.plot(x, curve, color=INK, ls=dash, lw=1.2, label=shortened(state, 20))
     rows = [(line + name, choice[cells]) for line, cells in at.items() for name, choice in choices.items()]
     height = min(0.22, 1.6 / len(rows))

@@ -147,6 +147,10 @@ class Stochastic(Living):
 class Hedging(Stochastic):
     """One state is drawn for each generation. Fitness is the baseline plus the geometric mean of offspring."""
 
+    # A varied population chases the latest states, which costs growth and biases its mean strategy.
+    steps = leaps = 0.02, 0.2
+    mutations = 0.002, 0.06
+
     def __init__(self, model: Encounter, basis: Any, *, shared: bool = True, **options: Any) -> None:
         super().__init__(model, basis, **options)
 

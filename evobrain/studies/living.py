@@ -15,10 +15,8 @@ from evobrain.studies.runs import Run
 
 POPULATION, GENERATIONS = 1_000, 2_000
 CONVERGED = 0.1  # the population's mean regret, as a share of what is at stake
-STRONG, MOST_EFFORT = 0.06, 4  # with less advantage than this, both of those are multiplied
-STEPS, LEAPS = (0.02, 1.0), (0.5, 10.0)
+STRONG, MOST_EFFORT = 0.1, 4  # with less advantage than this, both of those are multiplied
 NANOSECONDS_TO_SORT = 150  # for each genome
-MUTANTS = 0.002, 0.2  # the fewest and most mutations in a child, on average
 
 
 def stake(solution: Solution) -> float:
@@ -55,6 +53,9 @@ def checked_encounters(encounters: int | None) -> int | None:
 class Living(Run):
     """Selection goes by `fitness`, which may hold luck. Every figure reported comes from `judge`."""
 
+    steps, leaps = (0.02, 1.0), (0.5, 10.0)  # mutation sizes, as in evolution.settings
+    mutations = 0.002, 0.2  # the fewest and most in a child, on average
+
     def __init__(self, genetics: Genetics, floor: float, advantage: float, /, **options: Any) -> None:
         """What is at stake is worth the share `advantage` of an optimal brain's offspring above the floor.
 
@@ -67,8 +68,8 @@ class Living(Run):
             "selection": "proportional",
             "baseline": floor,
             "elite": 0,
-            "mutation_size": LEAPS if genetics.sparse else STEPS,
-            "mutation_rate": float(np.clip(advantage / 3, *MUTANTS)) / genetics.genes,
+            "mutation_size": self.leaps if genetics.sparse else self.steps,
+            "mutation_rate": float(np.clip(advantage / 3, *self.mutations)) / genetics.genes,
         }
         super().__init__(genetics.genes, defaults, GENERATIONS * effort, **options)
         self._curves: list[tuple[float, ...]] = []
