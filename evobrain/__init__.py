@@ -18,11 +18,16 @@ if TYPE_CHECKING:
     from evobrain.plots.causation import plot_causation as plot_causation
     from evobrain.plots.figure import plot as plot
     from evobrain.plots.invasibility import plot_invasibility as plot_invasibility
+    from evobrain.plots.landscapes import plot_landscape as plot_landscape
+    from evobrain.plots.landscapes import plot_peaks as plot_peaks
     from evobrain.plots.policy import plot_policy as plot_policy
     from evobrain.plots.regret import plot_regret as plot_regret
+    from evobrain.plots.scans import plot_breakout as plot_breakout
+    from evobrain.plots.scans import plot_rays as plot_rays
     from evobrain.plots.shares import plot_mixing as plot_mixing
     from evobrain.plots.shares import plot_shares as plot_shares
     from evobrain.plots.simplex import plot_simplex as plot_simplex
+    from evobrain.plots.style import use_style as use_style
     from evobrain.plots.sweeps import plot_sweep as plot_sweep
     from evobrain.replaying import replay as replay
     from evobrain.studies.act import act as act
@@ -34,13 +39,17 @@ if TYPE_CHECKING:
     from evobrain.studies.ess import ess as ess
     from evobrain.studies.evolve import evolve as evolve
     from evobrain.studies.models import models as models
+    from evobrain.studies.scanning import rays as rays
+    from evobrain.studies.scanning import scan as scan
     from evobrain.studies.score import brain as brain
     from evobrain.studies.score import score as score
     from evobrain.studies.scripts import toolbox as toolbox
     from evobrain.studies.solve import solve as solve
+    from evobrain.studies.surveying import landscape as landscape
     from evobrain.studies.worth import sense_worth as sense_worth
     from evobrain.studies.worth import without as without
     from evobrain.sweeps.sweep import sweep as sweep
+    from evobrain.verification.verify import verify as verify
 
 __version__ = "0.1.0"
 
@@ -57,29 +66,38 @@ _HOMES = {
     "fixation": "studies.dynamics",
     "from_table": "files.models",
     "implied_prior": "studies.beliefs",
+    "landscape": "studies.surveying",
     "load": "files.models",
     "load_brain": "files.results",
     "load_result": "files.results",
     "models": "studies.models",
     "plot": "plots.figure",
+    "plot_breakout": "plots.scans",
     "plot_causation": "plots.causation",
     "plot_invasibility": "plots.invasibility",
+    "plot_landscape": "plots.landscapes",
     "plot_mixing": "plots.shares",
+    "plot_peaks": "plots.landscapes",
     "plot_policy": "plots.policy",
+    "plot_rays": "plots.scans",
     "plot_regret": "plots.regret",
     "plot_shares": "plots.shares",
     "plot_simplex": "plots.simplex",
     "plot_sweep": "plots.sweeps",
     "provenance": "files.results",
+    "rays": "studies.scanning",
     "repeated": "studies.beliefs",
     "replay": "replaying",
     "replicator": "studies.dynamics",
     "save": "files.results",
+    "scan": "studies.scanning",
     "score": "studies.score",
     "sense_worth": "studies.worth",
     "solve": "studies.solve",
     "sweep": "sweeps.sweep",
     "toolbox": "studies.scripts",
+    "use_style": "plots.style",
+    "verify": "verification.verify",
     "whole_population": "evolution.stock",
     "without": "studies.worth",
     "wrong_prior": "studies.beliefs",

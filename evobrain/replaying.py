@@ -11,8 +11,9 @@ from evobrain.errors import InputError
 from evobrain.files.models import load
 from evobrain.files.results import PathLike, load_brain, load_result, provenance
 from evobrain.studies import datasets
-from evobrain.studies.index import STUDIES
+from evobrain.studies.index import STUDIES, call
 from evobrain.sweeps.sweep import sweep
+from evobrain.verification.verify import verify
 
 
 def replay(result: xr.Dataset | PathLike, *, model: Any = None, **code: Any) -> xr.Dataset:
@@ -30,7 +31,7 @@ def replay(result: xr.Dataset | PathLike, *, model: Any = None, **code: Any) -> 
         options["toolbox"] = {"python": "Toolbox"}
     if "brain" in result.attrs and "basis" in options:
         options["basis"] = _basis(result, options["basis"])
-    if made["study"] == "score":
+    if made["study"] in ("score", "implied_prior"):
         options["brain"] = load_brain(result) if "brain" in result.attrs else {"python": "Brain"}
     options |= code
     for name, value in options.items():
@@ -39,9 +40,9 @@ def replay(result: xr.Dataset | PathLike, *, model: Any = None, **code: Any) -> 
                 f"{name}: it was given from Python and is not saved; pass it again, as eb.replay(result, {name}=...)"
             )
 
-    study = sweep if made["study"] == "sweep" else STUDIES[made["study"]]
-    world = _model(result, made, model)
-    return study(options.pop("brain"), world, **options) if "brain" in options else study(world, **options)
+    studies: dict[str, Any] = {**STUDIES, "sweep": sweep, "verify": verify}
+    study = studies[made["study"]]
+    return call(study, _model(result, made, model) if made["model"] or model else None, options)
 
 
 def _stands_for_code(value: Any) -> bool:
@@ -80,7 +81,7 @@ def _without_paths(description: dict[str, Any]) -> dict[str, Any]:
 
 
 def _from_its_arrays(result: xr.Dataset, description: dict[str, Any]) -> Encounter:
-    if "brain" not in result.attrs or "holdout_rows" in result or "likelihood" not in result:
+    if not description.keys() & {"arrays", "table"} or "weights" not in result or "holdout_rows" in result:
         raise InputError(
             "model: it was built in Python and is not all saved; pass it again, as eb.replay(result, model=...)"
         )

@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 import time
+from fractions import Fraction
 from pathlib import Path
 
 import numpy as np
@@ -108,6 +109,8 @@ def test_an_evolution_replays(model, options, tmp_path):
     "make",
     [
         lambda: eb.solve(eb.load("smoke-detector", p="1/7")),
+        lambda: eb.solve(eb.load("smoke-detector", p=Fraction(1, 7))),
+        lambda: eb.solve(eb.load("smoke-detector", p=np.float32(0.1))),
         lambda: eb.score(eb.evolve("berries", "linear", generations=0), "berries"),
         lambda: eb.sweep(
             "smoke-detector", {"p": [0.1, 0.2]}, generations=2, mutation_size=(0.1, 1), workers=1

@@ -72,6 +72,11 @@ def test_a_run_that_never_converged_is_not_left_out_of_a_mean():
     assert np.isnan(mean_and_interval(np.array([3, np.nan]), np.array([True, True]), False)[0])
 
 
+def test_a_runs_own_bounds_do_not_pass_for_intervals():
+    swept = eb.sweep("berries", study=lambda model: {"y": 1.0, "y_low": -5.0}, replicates=2, workers=1)
+    assert (swept["y_low"], swept["y_low_of_run_mean"]) == (1, -5)
+
+
 def test_kept_histories_of_different_lengths_line_up():
     swept = eb.sweep("berries", {"generations": [1, 3]}, keep=["mean_history"], seed=1, workers=1)
     assert swept["mean_history"].notnull().sum("generation").values.ravel().tolist() == [2, 4]

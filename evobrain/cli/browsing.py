@@ -46,7 +46,7 @@ def models(name: str | None, as_json: bool) -> None:
 @options.as_json
 def plot(result: Path, out: Path | None, causation: bool, as_json: bool) -> None:
     """Redraw the figure of a saved RESULT, a file or a folder."""
-    from evobrain.cli.output import FIGURE_NAME
+    from evobrain.files.folders import FIGURE_NAME
     from evobrain.files.results import RESULT_NAME
     from evobrain.plots.style import save_figure
 

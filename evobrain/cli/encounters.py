@@ -34,13 +34,15 @@ def evolve(
     """
     from evobrain.cli import output
     from evobrain.files.checkpoints import Checkpoint
+    from evobrain.files.folders import CHECKPOINT_NAME, claim
     from evobrain.studies.evolve import plan
 
     if out and overwrite:
-        (out / output.CHECKPOINT_NAME).unlink(missing_ok=True)
-    checkpoint = Checkpoint(out / output.CHECKPOINT_NAME) if out else None
+        (out / CHECKPOINT_NAME).unlink(missing_ok=True)
+    checkpoint = Checkpoint(out / CHECKPOINT_NAME) if out else None
     evolution = plan(eb.load(model, **parameters), checkpoint=checkpoint, **options.given(settings))
-    output.claim(out, evolution.request, overwrite, resuming=True)
+    if out:
+        claim(out, evolution.request, overwrite, resuming=True)
     with output.progress_bar() as show:
         progress = show and (
             lambda now, regret: show(

@@ -61,6 +61,7 @@ def sweep(
 ) -> None:
     """Run a study of MODEL over a grid of parameters and settings."""
     from evobrain.cli import output
+    from evobrain.files.folders import FIGURE_NAME
 
     world = eb.load(model, **parameters)
     grid = {
@@ -75,11 +76,9 @@ def sweep(
     if as_json and result["failed"].any():
         click.echo(result.attrs["notes"].splitlines()[0], err=True)
     if out is not None:
-        eb.plot(result, out / output.FIGURE_NAME)
+        eb.plot(result, out / FIGURE_NAME)
         if not as_json:
-            click.echo(
-                f"\nSaved result.nc, runs.csv, summary.csv, {output.FIGURE_NAME} and each run in {out}"
-            )
+            click.echo(f"\nSaved result.nc, runs.csv, summary.csv, {FIGURE_NAME} and each run in {out}")
 
 
 @click.command()
@@ -119,3 +118,46 @@ def replay(context: click.Context, result: Path, model: str | None, as_json: boo
         for name, (old, new) in changed.items():
             click.echo(f"{name} was {old} and is now {new}")
     context.exit(1 if differing else 0)
+
+
+@click.command()
+@click.argument("model", required=False)
+@options.parameters
+@click.option("--seed", type=int, default=1, show_default=True, help="Picks the worlds and the runs' seeds.")
+@click.option(
+    "--out",
+    type=click.Path(file_okay=False, path_type=Path),
+    metavar="FOLDER",
+    help="Write an HTML report and its figures here.",
+)
+@options.overwrite
+@options.as_json
+@click.pass_context
+def verify(
+    context: click.Context,
+    model: str | None,
+    parameters: dict[str, str],
+    seed: int,
+    out: Path | None,
+    overwrite: bool,
+    as_json: bool,
+) -> None:
+    """Check Worden's three claims, each beside a control; or those that apply to MODEL."""
+    from evobrain.cli import output
+    from evobrain.files.folders import REPORT_NAME
+
+    if parameters and model is None:
+        raise click.UsageError("--set needs a MODEL")
+    world = None if model is None else eb.load(model, **parameters)
+    with output.progress_bar() as show:
+        result = eb.verify(
+            world,
+            seed=seed,
+            out=out,
+            overwrite=overwrite,
+            progress=show and (lambda name: show(0, None, "Checked: {}", name)),
+        )
+    output.show(result, as_json)
+    if out and not as_json:
+        click.echo(f"\nThe report is {out / REPORT_NAME}")
+    context.exit(0 if result["passed"].all() else 1)

@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 import evobrain
-from evobrain.cli import browsing, contests, encounters, experiments
+from evobrain.cli import browsing, contests, encounters, experiments, landscapes
 from evobrain.errors import InputError
 
 
@@ -34,7 +34,7 @@ def main() -> None:
     """
 
 
-for module in (encounters, contests, experiments, browsing):
+for module in (encounters, landscapes, contests, experiments, browsing):
     for command in vars(module).values():
         if isinstance(command, click.Command):
             main.add_command(command)

@@ -22,6 +22,7 @@ def assignments(
     return pairs
 
 
+overwrite = click.option("--overwrite", is_flag=True, help="Replace a different result in that folder.")
 as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object and nothing else.")
 
 
@@ -49,7 +50,7 @@ study_options = together(
         metavar="FOLDER",
         help="Save the result and its figure here.",
     ),
-    click.option("--overwrite", is_flag=True, help="Replace a different result in that folder."),
+    overwrite,
 )
 
 
@@ -107,6 +108,29 @@ evolution = together(
     click.option("--crossover/--no-crossover", default=None, help="Uniform crossover.  [default: on]"),
     click.option("--mutation-size", type=float, help="A mutation's standard deviation.  [default: varied]"),
     click.option("--mutation-rate", type=float, help="The chance that a weight mutates.  [default: varied]"),
+    click.option("--founders", metavar="BRAIN", help="Every founder is a copy of this brain."),
+    click.option(
+        "--subspace",
+        type=int,
+        metavar="K",
+        help="Confine the population to K random directions of the weights.",
+    ),
+    click.option(
+        "--new-genes", metavar="B", help="A larger basis, whose other functions may arise as new genes."
+    ),
+    click.option(
+        "--gene-rate", type=float, help="The chance that a child gains or loses one.  [default: 0.001]"
+    ),
+    click.option("--gene-cost", type=float, help="What each costs in fitness.  [default: 0]"),
+    click.option(
+        "--split",
+        is_flag=True,
+        default=None,
+        help="Find the best brain that the basis allows, even if that takes long.",
+    ),
+    click.option(
+        "--trace", is_flag=True, default=None, help="Record the population's path through the landscape."
+    ),
     click.option(
         "--encounters", type=int, metavar="N", help="Each brain lives N sampled encounters a generation."
     ),

@@ -2,8 +2,6 @@
 
 import json
 import math
-import os
-import tempfile
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
@@ -16,15 +14,15 @@ from rich.console import Console, Group
 from rich.progress import Progress
 
 import evobrain as eb
-from evobrain.cli import contest_tables, summaries, sweep_tables
-from evobrain.errors import InputError
-from evobrain.files.results import RESULT_NAME, SWEEP_NAME
-
-FIGURE_NAME, BRAIN_NAME, CHECKPOINT_NAME = "figure.png", "brain.json", "checkpoint.npz"
+from evobrain.cli import check_tables, contest_tables, landscape_tables, summaries, sweep_tables
+from evobrain.files.folders import BRAIN_NAME, FIGURE_NAME, claim, clear_beside_result
+from evobrain.files.results import RESULT_NAME
 
 # By study: a module with summary(result) for people and record(result) for JSON
 PRINTERS: dict[str, Any] = {
     "sweep": sweep_tables,
+    "verify": check_tables,
+    **dict.fromkeys(("landscape", "rays", "scan"), landscape_tables),
     **dict.fromkeys(("ess", "contest", "replicator", "fixation"), contest_tables),
 }
 
@@ -41,42 +39,18 @@ def show(result: xr.Dataset, as_json: bool) -> None:
 def deliver(
     result: xr.Dataset, as_json: bool, out: Path | None, overwrite: bool, resuming: bool = False
 ) -> None:
-    claim(out, eb.provenance(result), overwrite, resuming)
+    if out:
+        claim(out, eb.provenance(result), overwrite, resuming)
     show(result, as_json)
     if out is None:
         return
     saved = [eb.save(result, out / RESULT_NAME, overwrite=True)]
-    for stale in (CHECKPOINT_NAME, BRAIN_NAME):
-        (out / stale).unlink(missing_ok=True)
+    clear_beside_result(out)
     if "brain" in result.attrs:
         saved.append(eb.save(eb.load_brain(result), out / BRAIN_NAME, overwrite=True))
     eb.plot(result, out / FIGURE_NAME)
     if not as_json:
         click.echo(f"\nSaved {', '.join(map(str, saved))} and {out / FIGURE_NAME}")
-
-
-def claim(out: Path | None, request: Mapping[str, Any], overwrite: bool, resuming: bool = False) -> None:
-    """Refuse a folder that cannot be written, or whose contents this result would destroy."""
-    if out is None:
-        return
-    if os.path.exists(out / SWEEP_NAME):
-        raise InputError(f"{out}: it holds a sweep; choose another folder")
-    names = [RESULT_NAME, BRAIN_NAME, FIGURE_NAME, *[CHECKPOINT_NAME] * (not resuming)]
-    taken = [name for name in names if os.path.exists(out / name)]
-    if taken and not overwrite and not _holds(out, request):
-        raise InputError(f"{out}: it holds a different {taken[0]}; choose another folder, or add --overwrite")
-    try:
-        out.mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=out).close()
-    except OSError as error:
-        raise InputError(f"{out}: cannot write there: {error.strerror}") from None
-
-
-def _holds(out: Path, request: Mapping[str, Any]) -> bool:
-    try:
-        return request.items() <= eb.provenance(eb.load_result(out)).items()
-    except InputError:
-        return False
 
 
 def print_json(record: Mapping[str, Any]) -> None:

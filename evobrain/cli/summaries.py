@@ -15,6 +15,7 @@ MOST_DATA, MOST_COLUMNS = 16, 8  # in the table of posteriors and G
 ROWS = {
     "perfect_information": ("perfect information", "with the state known"),
     "optimum": ("optimum", "the best possible brain"),
+    "basis_optimum": ("basis optimum", "the best brain in this basis"),
     "best": ("best", "the best evolved brain"),
     "fitness": ("fitness", "this brain"),
     "mean": ("mean", "the final population"),
@@ -51,8 +52,9 @@ def record(result: xr.Dataset) -> dict[str, Any]:
         }
     if "optimal_strategy" in result and "datum" in result.coords:
         fields |= {
-            name: result[name].to_pandas().to_dict("index") for name in ("strategy", "optimal_strategy")
-        }  # type: ignore[call-overload]
+            name: result[name].to_series().unstack(sort=False).to_dict("index")
+            for name in ("strategy", "optimal_strategy")
+        }
     if "kept" in result:
         fields["kept"] = result["kept"].to_series().to_dict()
     return fields
@@ -104,7 +106,9 @@ def _values(result: xr.Dataset) -> Table:
     for justify in ("left", "right", "left"):
         table.add_column(justify=justify, overflow="fold")
     for name, (label, meaning) in ROWS.items():
-        if name in result and not result[name].dims:
+        if name == "basis_optimum" and result.get("converged", False):
+            continue
+        if name in result and not result[name].dims and math.isfinite(result[name]):
             table.add_row(
                 label, f"{float(result[name]):.{digits}g}{_error(result, name)}", Text(meaning, "dim")
             )
@@ -126,7 +130,8 @@ def _verdict(result: xr.Dataset) -> str:
             f", {100 * regret / gap:.3g}% of optimum - blind (the target is {100 * tolerance / gap:.3g}%)"
         )
     if not result["converged"]:
-        return f"Not converged: {words}"
+        stuck = result.get("at_basis_optimum", False)
+        return f"{'Reached the best that this basis allows' if stuck else 'Not converged'}: {words}"
     return (
         f"Converged in generation {int(result['converged_at']):,}: {words}"
         if "converged_at" in result

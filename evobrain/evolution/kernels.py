@@ -48,8 +48,11 @@ def mutate_some(
     start: int, stop: int, genomes: NDArray, seed: int, smallest: float, largest: float, rate: float
 ) -> None:
     """Add normal noise to each weight with that chance, skipping from one mutation to the next."""
+    untouched = (1 - rate) ** genomes.shape[1]
     for child in range(start, stop):
         key = stream_key(seed, child)
+        if uniform(key, 0) < untouched:  # most children at a low rate, and it saves their logarithm
+            continue
         step, gene = _step(key, smallest, largest), -1
         for i in range(genomes.shape[1]):
             passed_over = np.log(uniform(key, 2 * i)) / np.log1p(-rate)

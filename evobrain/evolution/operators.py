@@ -66,6 +66,9 @@ def fittest(fitness: NDArray, count: int) -> NDArray:
 def uniform_crossover(
     chance: float, genomes: NDArray, parents: NDArray, children: NDArray, stream: int
 ) -> None:
+    if not chance:
+        genomes.take(parents, axis=0, out=children, mode="clip")  # the default mode copies twice
+        return
     in_parallel(
         kernels.cross, len(children), 0.15 * children.size, genomes, parents, children, stream, chance
     )

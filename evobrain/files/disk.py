@@ -20,7 +20,10 @@ def read_text(path: Path, most_bytes: int, encoding: str | None = None) -> str:
     except OSError as error:
         raise InputError(f"cannot read it: {error.strerror}") from None
     encodings = [encoding] if encoding else ["utf_8", "utf_16", "cp1252"]
-    match = charset_normalizer.from_bytes(content, cp_isolation=encodings, threshold=1.0).best()
+    matches = charset_normalizer.from_bytes(content, cp_isolation=encodings, threshold=1.0)
+    match = min(
+        matches, key=lambda found: found.encoding != "utf_8", default=None
+    )  # valid UTF-8 is no accident
     if match is None:
         raise InputError(f"expected text in {encoding or 'UTF-8, UTF-16 or Windows-1252'}")
     return unicodedata.normalize("NFC", str(match))  # an accent can be typed in two ways

@@ -30,7 +30,8 @@ def fingerprint(value: Any, depth: int = 0) -> Any:
         return {str(key): inner(part) for key, part in value.items()}
     if isinstance(value, list | tuple | range):
         return list(map(inner, value))
-    if isinstance(value, np.ndarray):
+    if hasattr(value, "__array__") and not isinstance(value, type):
+        value = np.asarray(value)
         content = repr(value.tolist()).encode() if value.dtype.hasobject else value.tobytes()
         return _opaque("array", [value.shape, hashlib.sha256(content).hexdigest()])
     if dataclasses.is_dataclass(value) and not isinstance(value, type):

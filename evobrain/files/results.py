@@ -16,7 +16,7 @@ from evobrain.files.disk import read_text, replacing
 from evobrain.files.versions import require_readable
 
 FORMAT = 1
-RESULT_NAME, SWEEP_NAME = "result.nc", "sweep.json"  # within a folder
+RESULT_NAME = "result.nc"  # within a folder
 
 PathLike = str | os.PathLike[str]
 

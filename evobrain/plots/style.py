@@ -26,9 +26,11 @@ BLUE, ORANGE, GREEN, PURPLE, SKY, RED, YELLOW = PALETTE = (
     "#F0E442",
 )
 INK, GREY = "#222222", "#888888"
+LEGEND_CHARACTERS = 72
 FORMATS = (".png", ".svg", ".pdf")
 
 STYLE: dict[Any, Any] = {
+    "axes.prop_cycle": mpl.rcsetup.cycler(color=PALETTE),
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.titlelocation": "left",
@@ -42,6 +44,11 @@ STYLE: dict[Any, Any] = {
     "pdf.fonttype": 42,
     "svg.hashsalt": "evobrain",
 }
+
+
+def use_style() -> None:
+    """Draw your own figures in evobrain's style from now on. Your own labels may still hold mathematics."""
+    mpl.rcParams.update({key: value for key, value in STYLE.items() if not key.startswith("text.")})
 
 
 @contextmanager
@@ -60,6 +67,10 @@ def colours(count: int) -> NDArray:
 def legend_below(axes: Axes, handles: list[Any] | None = None, columns: int = 3) -> None:
     """Labels are set afterwards, since matplotlib hides those that begin with an underscore."""
     handles = axes.get_legend_handles_labels()[0] if handles is None else handles
+    longest = max((len(handle.get_label()) for handle in handles), default=1)
+    columns = max(
+        1, min(columns, LEGEND_CHARACTERS // (longest + 4))
+    )  # a wider legend would squeeze the axes
     legend = axes.legend(
         handles, ["."] * len(handles), loc="upper center", bbox_to_anchor=(0.5, -0.16), ncols=columns
     )

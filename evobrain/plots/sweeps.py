@@ -62,7 +62,7 @@ def plot_sweep(
                 for name in others
                 if line[name].item() != "any"
             )
-            label = label or ("simulated" if theory else y)
+            label = label or ("simulated" if theory else y.replace("_", " "))
             shift = 0 if numeric else 0.3 * (n - (len(lines) - 1) / 2) / len(lines)
             style = {
                 "color": colour,
@@ -88,14 +88,14 @@ def plot_sweep(
                     label=label,
                 )
         if not numeric:
-            axes.set_xticks(places, [shortened(name, 16) for name in table[x].values])
+            axes.set_xticks(places, [shortened(name, 24) for name in table[x].values])
             axes.set_xlim(-0.5, len(places) - 0.5)
         elif places[0] > 0 and places[-1] >= 30 * places[0] and np.median(places) < places[-1] / 4:
             axes.set_xscale("log")
             axes.xaxis.set_major_formatter("{x:g}")
         if result[y].attrs.get("yes_or_no"):
             axes.set_ylim(-0.03, 1.03)
-        axes.set(xlabel=shortened(x), ylabel=MEANINGS.get(y, y))
+        axes.set(xlabel=shortened(x), ylabel=MEANINGS.get(y, y.replace("_", " ")))
         axes.set_title(
             f"Mean of {result.sizes['replicate']}, with 95% interval"
             if result.sizes["replicate"] > 1

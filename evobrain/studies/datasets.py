@@ -22,11 +22,17 @@ def request(study: str, model: Any, **details: Any) -> dict[str, Any]:
     """Everything that decides a result, as it reads back from JSON."""
     record = {
         "study": study,
-        "model": {"name": model.name, **model.description},
-        "recipe": model.recipe and dict(sorted(model.recipe.items())),
+        "model": model and {"name": model.name, **model.description},
+        "recipe": model and model.recipe and dict(sorted(model.recipe.items())),
         **details,
     }
-    return json.loads(json.dumps(record, default=lambda number: number.item()))
+    return json.loads(json.dumps(record, default=_plain))
+
+
+def _plain(value: Any) -> Any:
+    return (
+        value.tolist() if isinstance(value, np.generic | np.ndarray) else str(value)
+    )  # a Fraction or a Path
 
 
 def result(
@@ -60,7 +66,7 @@ def result(
         "sense": [channel.name for channel in model.channels],
         **({"datum": labels} if labels else {}),
     }
-    described = attributes(model, asked, _world_notes(model) + notes)
+    described = attributes(model, asked, _world_notes(model, own_optimum="optimum" in variables) + notes)
     if brain:
         world["weights"] = (("action", "function"), brain.weights)
         names["function"] = labels if labels and brain.basis.name == "table" else brain.functions
@@ -72,7 +78,7 @@ def result(
 def attributes(model: Any, asked: Mapping[str, Any], notes: list[str]) -> dict[str, str]:
     return {
         "study": asked["study"],
-        "model": model.name,
+        "model": model.name if model else "the three claims",
         "notes": "\n".join(notes),
         "provenance": json.dumps({**asked, "versions": versions(), "format": FORMAT}, ensure_ascii=False),
     }
@@ -113,7 +119,7 @@ def _yardsticks(model: Encounter) -> dict[str, Any]:
     return figures
 
 
-def _world_notes(model: Encounter) -> list[str]:
+def _world_notes(model: Encounter, own_optimum: bool) -> list[str]:
     cells, solution = model.reference
     notes = []
     if isinstance(cells, Sample):
@@ -125,7 +131,7 @@ def _world_notes(model: Encounter) -> list[str]:
         notes.append(
             f"The {model.rows:,} rows hold {len(cells.data):,} distinct data, so the optimum is in-sample memorisation. {advice} what carries over to new rows."
         )
-    if not solution.senses_matter:
+    if not solution.senses_matter and not own_optimum:
         notes.append(
             f"The senses are worth nothing here: no brain beats always choosing {model.actions[solution.blind_action]}."
         )

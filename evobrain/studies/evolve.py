@@ -38,8 +38,10 @@ def evolve(
     checkpoint   a file that is kept up to date, every checkpoint_seconds; the same call then resumes
     progress     called with (generation, best regret so far) in each generation
 
-    The other settings are population, algorithm, selection, tournament_size, truncation, baseline,
-    elite, crossover, mutation_size and mutation_rate.
+    The method: population, algorithm, selection, tournament_size, truncation, baseline, elite,
+    crossover, mutation_size, mutation_rate. Landscapes: founders, subspace, new_genes, gene_rate,
+    gene_cost, split, trace. Real lives: encounters, schedule, shared, stochastic, prices, percepts,
+    boundaries, ordered. Real lives and contests run for a default length, and are judged as populations.
     """
     saved = None if checkpoint is None else Checkpoint(checkpoint, checkpoint_seconds)
     return plan(model, basis, saved, **options).run(progress, saved)

@@ -4,18 +4,33 @@ import inspect
 from collections.abc import Callable
 from typing import Any
 
-from evobrain.studies.beliefs import wrong_prior
+from evobrain.studies.beliefs import implied_prior, wrong_prior
 from evobrain.studies.dynamics import fixation, replicator
 from evobrain.studies.ess import ess
 from evobrain.studies.evolve import OPTIONS, evolve
+from evobrain.studies.scanning import rays, scan
 from evobrain.studies.score import score
 from evobrain.studies.solve import solve
+from evobrain.studies.surveying import landscape
 from evobrain.studies.worth import sense_worth
 
 # By the name that a result's provenance gives
 STUDIES: dict[str, Callable[..., Any]] = {
     study.__name__: study
-    for study in (evolve, solve, score, ess, replicator, fixation, wrong_prior, sense_worth)
+    for study in (
+        evolve,
+        solve,
+        landscape,
+        rays,
+        scan,
+        score,
+        ess,
+        replicator,
+        fixation,
+        wrong_prior,
+        implied_prior,
+        sense_worth,
+    )
 }
 
 
@@ -26,4 +41,10 @@ def option_names(study: Callable[..., Any]) -> set[str] | None:
     accepted = inspect.signature(study).parameters
     if any(parameter.kind is parameter.VAR_KEYWORD for parameter in accepted.values()):
         return None
-    return set(list(accepted)[1:])
+    return accepted.keys() - {"model" if "model" in accepted else next(iter(accepted), "")}
+
+
+def call(study: Callable[..., Any], model: Any, options: dict[str, Any]) -> Any:
+    """A study of a brain takes that first, and then the model."""
+    rest = dict(options)
+    return study(rest.pop("brain"), model, **rest) if "brain" in rest else study(model, **rest)

@@ -12,7 +12,8 @@ from evobrain import limits
 from evobrain.errors import InputError, located
 from evobrain.files import bundles
 from evobrain.files.disk import read_text, replacing
-from evobrain.files.results import RESULT_NAME, SWEEP_NAME, save
+from evobrain.files.folders import OUTPUTS, SWEEP_NAME
+from evobrain.files.results import RESULT_NAME, save
 from evobrain.files.spreadsheets import write_csv
 from evobrain.files.versions import require_readable
 from evobrain.sweeps.tables import tidy_rows
@@ -27,9 +28,7 @@ class Folder:
             with located(self.path / SWEEP_NAME):
                 self.held = _manifest(read_text(self.path / SWEEP_NAME, limits.DATA_FILE_BYTES))
         elif taken := [
-            name
-            for name in (RESULT_NAME, "runs", "runs.csv", "summary.csv", "figure.png", "checkpoint.npz")
-            if os.path.exists(self.path / name)
+            name for name in (*OUTPUTS, "runs", "runs.csv", "summary.csv") if os.path.exists(self.path / name)
         ]:
             raise InputError(
                 f"{self.path}: it holds {taken[0]}, which is not from a sweep; choose another folder"

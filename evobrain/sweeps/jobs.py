@@ -11,6 +11,7 @@ import xarray as xr
 from evobrain.errors import InputError
 from evobrain.files.bundles import pack_result
 from evobrain.machine import using_threads
+from evobrain.studies.index import call
 from evobrain.sweeps.grid import Place
 
 ALWAYS_KEPT = ("strategy", "ess")  # small arrays that are a contest's headline figures
@@ -62,7 +63,7 @@ def outcome_of(place: Place, result: xr.Dataset, keep: Sequence[str], content: b
 
 def _run(job: Job) -> Outcome:
     try:
-        result = job.study(job.model, **job.options)
+        result = call(job.study, job.model, job.options)
         if not isinstance(result, Mapping):
             raise InputError(f"study: expected it to return a Dataset or a dict, got {type(result).__name__}")
         result = result if isinstance(result, xr.Dataset) else xr.Dataset(result)

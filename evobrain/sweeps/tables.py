@@ -15,6 +15,7 @@ from evobrain.sweeps.grid import Grid, Place
 from evobrain.sweeps.jobs import Outcome
 
 OWN_NAMES = ("replicate", "seed", "failed", "error")
+SUMMARIES = ("mean", "low", "high")
 MOST_NOTES = 8
 
 
@@ -65,6 +66,9 @@ class Gathering:
                 continue
             kinds = self._kinds.get(name, {float})
             whole = kinds in ({bool}, {int}) and not np.isnan(values).any()
+            stem, _, suffix = name.rpartition("_")
+            if suffix in SUMMARIES and stem in columns:  # a run's own bound must not pass for an interval
+                name += "_of_run"
             variables[name] = (
                 (*dimensions, *more),
                 values.astype(bool if bool in kinds else int) if whole else values,
@@ -72,7 +76,7 @@ class Gathering:
             )
             if str not in kinds:
                 for suffix, figure in zip(
-                    ("mean", "low", "high"), mean_and_interval(values, ~failed, kinds == {bool}), strict=True
+                    SUMMARIES, mean_and_interval(values, ~failed, kinds == {bool}), strict=True
                 ):
                     variables[f"{name}_{suffix}"] = (*grid.axes, *more), figure
         seeds = np.reshape([grid.seed_at(place) for place in grid.places()], grid.shape)
