@@ -62,8 +62,10 @@ class Lifespans(Living):
 
     def judge(self, genomes: NDArray, generation: int) -> tuple[NDArray, float]:
         habitat = self._habitat(self.schedule.at(generation))
-        kinds, kind = distinct(genomes, 0.1 * habitat.terms.values.size)
-        return habitat.exact(self.genetics.weights(kinds))[kind], habitat.optimum
+        kinds, kind = distinct(genomes, 0.02 * habitat.terms.values.size)
+        at_home = habitat.world is self.home  # where genes need not be turned into weights
+        exact = self.genetics.fitness(kinds) if at_home else habitat.exact(self.genetics.weights(kinds))
+        return exact[kind], habitat.optimum
 
     def report(self) -> xr.Dataset:
         world = self._habitat(self.schedule.at(self.loop.generation)).world

@@ -55,7 +55,15 @@ def race(name, world, basis, encounters, rng):
     seconds, numpy_seconds = (min(time for time, _ in side) for side in (ours, theirs))
     generations = max(20, 20_000 // encounters)
     whole = min(
-        timed(eb.evolve, world, basis, encounters=encounters, generations=generations, seed=1)[0]
+        timed(
+            eb.evolve,
+            world,
+            basis,
+            encounters=encounters,
+            population=POPULATION,
+            generations=generations,
+            seed=1,
+        )[0]
         for _ in range(2)
     )
     return {
