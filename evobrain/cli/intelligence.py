@@ -1,0 +1,104 @@
+"""The commands on universal intelligence: intelligence and evolve-learner."""
+
+import runpy
+from pathlib import Path
+from typing import Any
+
+import click
+
+from evobrain.cli import options
+from evobrain.errors import InputError, unknown
+
+sampling = options.together(
+    click.option("--cycles", type=int, default=1_000, show_default=True, help="The length of a life."),
+    click.option("--seed", type=int, help="Fixes the result.  [default: drawn and reported]"),
+    options.as_json,
+    click.option(
+        "--out",
+        type=click.Path(file_okay=False, path_type=Path),
+        metavar="FOLDER",
+        help="Save the result and its figure here.",
+    ),
+    options.overwrite,
+)
+
+
+@click.command()
+@click.argument("agents", metavar="AGENT...", nargs=-1, required=True)
+@click.option("--programs", type=int, help="Each is lived twice.  [default: 10000; 1000 with a Python agent]")
+@options.parameters
+@sampling
+def intelligence(
+    agents: tuple[str, ...],
+    parameters: dict[str, str],
+    as_json: bool,
+    out: Path | None,
+    overwrite: bool,
+    **settings: Any,
+) -> None:
+    """Estimate the universal intelligence of AGENT, or compare several on the same programs.
+
+    AGENT is random, specialised, table, history, forward, freq, q or q-lambda; ladder, for all of those;
+    the folder that evolve-learner saved; or FILE.py:CLASS, which runs your file.
+
+    --set takes epsilon, alpha, gamma and lambda.
+    """
+    from evobrain.cli import output
+    from evobrain.files.folders import claim
+    from evobrain.studies.examining import Examination
+
+    found = [_agent(text) for text in agents]
+    numbers = {name: click.FLOAT(value) for name, value in parameters.items()} or None
+    examination = Examination(found if len(found) > 1 else found[0], parameters=numbers, **settings)
+    if out:
+        claim(out, examination.request, overwrite)
+    with output.progress_bar() as show:
+        result = examination.run(show and (lambda done, total: show(done, total, "Living in programs")))
+    output.deliver(result, as_json, out, overwrite)
+
+
+@click.command("evolve-learner")
+@click.option("--training", type=int, help="The programs that evolution may use.  [default: 2000]")
+@click.option("--batch", type=int, help="Of those, how many each generation lives in.  [default: 64]")
+@click.option("--programs", type=int, help="The other programs, for the report.  [default: 10000]")
+@click.option("--population", type=int, help="Brains in a generation.  [default: 24]")
+@click.option("--generations", type=int, help="Run exactly this many.  [default: 40]")
+@click.option("--algorithm", metavar="ga|cma", help="A genetic algorithm or CMA-ES.  [default: cma]")
+@sampling
+def evolve_learner(as_json: bool, out: Path | None, overwrite: bool, **settings: Any) -> None:
+    """Evolve a learning brain on one sample of programs, and score it on another.
+
+    With --out, a long run keeps a checkpoint there, and the same command resumes it.
+    """
+    from evobrain.cli import output
+    from evobrain.files.checkpoints import Checkpoint
+    from evobrain.files.folders import CHECKPOINT_NAME, claim
+    from evobrain.studies.learning import Schooling
+
+    if out and overwrite:
+        (out / CHECKPOINT_NAME).unlink(missing_ok=True)
+    checkpoint = Checkpoint(out / CHECKPOINT_NAME) if out else None
+    if checkpoint and settings["seed"] is None:
+        settings["seed"] = checkpoint.seed
+    evolution = Schooling(**options.given(settings))
+    if out:
+        claim(out, evolution.request, overwrite, resuming=True)
+    with output.progress_bar() as show:
+        progress = show and (lambda now, _: show(now, evolution.last_generation, "Generation {:,}", now))
+        run = evolution.run(progress, checkpoint)
+    output.deliver(run, as_json, out, overwrite, resuming=True)
+
+
+def _agent(text: str) -> Any:
+    """Only here does a file's name run code, so that no saved result can."""
+    if text.lower().endswith(".py"):
+        raise InputError(f"{text}: expected FILE.py:CLASS, with the name of the agent's class")
+    path, _, name = text.rpartition(":")
+    if not path.lower().endswith(".py"):
+        return text
+    if not Path(path).is_file():
+        raise InputError(f"{path}: no such file")
+    defined = runpy.run_path(path)
+    if not callable(defined.get(name)):
+        raise unknown(f"class in {path}", name, (key for key in defined if isinstance(defined[key], type)))
+    return defined[name]

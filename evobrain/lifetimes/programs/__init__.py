@@ -1,0 +1,1 @@
+"""Environments that are random programs, and the universal intelligence measure over them."""
