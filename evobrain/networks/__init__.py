@@ -1,0 +1,1 @@
+"""Hopfield brains: weighted clauses as a network that relaxes, learns and acts."""

@@ -1,0 +1,152 @@
+"""A network as a controller: clamp the senses, relax, act."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from evobrain.draws import below, random_bits, stream_key, uniform
+from evobrain.encounters.model import Encounter
+from evobrain.machine import compiled, in_parallel
+from evobrain.networks.drives import Drives
+
+LEARNING = ("none", "habit", "reward")
+TIE = 1e-12  # of the total weight; a smaller field is rounding
+
+
+@dataclass(frozen=True, eq=False)
+class Controller:
+    model: Encounter
+    drives: Drives
+    learning: str
+    encounters: int  # in a youth spent learning
+    rate: float
+
+    def choices(self, weights: NDArray, stream: int) -> NDArray:
+        """The action that each row of drive weights takes on each datum, after a youth of its own."""
+        model, drives = self.model, self.drives
+        joint = model.prior[:, None] * model.cells.likelihood
+        mean = model.prior @ model.payoff.mean(axis=1)
+        spread = np.sqrt(model.prior @ ((model.payoff - mean) ** 2).mean(axis=1)) or 1.0
+        encounters = self.encounters * (self.learning != "none")
+        step = self.rate / (self.encounters * drives.senses.shape[1])
+        choices = np.empty((len(weights), len(drives.pressing)), np.int16)
+        work = len(weights) * (len(drives.pressing) + encounters) * (3 * len(drives.terms) + 50)
+        brain = np.asarray(weights, float), drives.terms, drives.pressing, drives.senses, drives.nodes
+        youth = np.cumsum(joint), (model.payoff - mean) / spread, encounters, step, self.learning == "reward"
+        in_parallel(_live, len(weights), work, *brain, *youth, stream, choices)
+        return choices
+
+    def regrets(self, weights: NDArray, stream: int) -> NDArray:
+        loss = self.model.solution.loss
+        return loss[np.arange(len(loss)), self.choices(weights, stream)].sum(axis=1)
+
+
+@compiled
+def _live(
+    start: int,
+    stop: int,
+    weights: NDArray,
+    terms: NDArray,
+    pressing: NDArray,
+    senses: NDArray,
+    nodes: int,
+    cumulative: NDArray,
+    reward: NDArray,
+    encounters: int,
+    step: float,
+    rewarded: bool,
+    stream: int,
+    choices: NDArray,
+) -> None:
+    data, actions = len(pressing), reward.shape[1]
+    W, field, on = np.empty((nodes, nodes)), np.empty(nodes), np.empty(nodes, np.bool_)
+    learned = np.empty((actions, senses.shape[1]))
+    for brain in range(start, stop):
+        key, learned[:] = stream_key(stream, brain), 0.0
+        for moment in range(encounters + data):
+            young = moment < encounters
+            state, datum = 0, moment - encounters
+            if young:
+                state, datum = divmod(
+                    np.searchsorted(cumulative, uniform(key, 2 * moment) * cumulative[-1]), data
+                )
+            if young and rewarded:  # a reset, which tries an action at random
+                action = np.int64(below(random_bits(key, 2 * moment + 1), actions))
+            else:
+                tie = _clamp(weights[brain], terms, pressing[datum], W, field)
+                for node in range(actions if encounters else 0):
+                    for sense in range(senses.shape[1]):
+                        field[node] += learned[node, sense] * senses[datum, sense]
+                action = _relax(W, field, on, actions, tie)
+            if not young:
+                choices[brain, datum] = action
+                continue
+            lesson = step * reward[state, action] if rewarded else step
+            for node in range(actions):
+                for sense in range(senses.shape[1]):
+                    learned[node, sense] += (lesson if node == action else -lesson) * senses[datum, sense]
+
+
+@compiled(inline="always")
+def _clamp(weights: NDArray, terms: NDArray, pressing: NDArray, W: NDArray, field: NDArray) -> float:
+    """At rest, `field` is the weight that each node would relieve by turning on; W is what that does to others."""
+    W[:], field[:], total = 0.0, 0.0, 0.0
+    for term in range(len(terms)):
+        drive, one, other = terms[term, 0], terms[term, 2], terms[term, 3]
+        if pressing[drive]:
+            weight, i, j = terms[term, 1] * weights[drive], abs(one) - 1, abs(other) - 1
+            total += weights[drive]
+            if other >= 0:
+                field[i] += weight * np.sign(one)
+            if other:
+                if one > 0:
+                    field[j] += weight * np.sign(other)
+                W[i, j] -= weight * np.sign(one * other)
+                W[j, i] = W[i, j]
+    return TIE * total
+
+
+@compiled(inline="always")
+def _relax(W: NDArray, field: NDArray, on: NDArray, actions: int, tie: float) -> int:
+    """From rest, make the flip that relieves most, until none does. An action that is on shuts out the rest."""
+    on[:], acting = False, -1
+    while True:
+        chosen, most = -1, 0.0
+        for node in range(len(on)):
+            relief = -field[node] if on[node] else field[node]
+            if relief > most + tie and (node >= actions or acting in (-1, node)):
+                chosen, most = node, relief
+        if chosen < 0:
+            break
+        on[chosen] = not on[chosen]
+        for node in range(len(on)):
+            field[node] += W[chosen, node] if on[chosen] else -W[chosen, node]
+        if chosen < actions:
+            acting = chosen if on[chosen] else -1
+    if acting < 0:  # something must be done, so take what is least opposed
+        acting = 0
+        for node in range(actions):
+            if field[node] > field[acting] + tie:
+                acting = node
+    return acting
+
+
+@compiled
+def serve_needs(growth: NDArray, relief: float, feedback: bool, levels: NDArray, served: NDArray) -> None:
+    """Each need is a drive to its own action, weighed by its level, or without feedback by its rate of growth."""
+    needs = len(growth)
+    terms, pressing = np.zeros((needs, 4), np.int64), np.ones(needs, np.bool_)
+    terms[:, 0], terms[:, 1], terms[:, 2] = np.arange(needs), 1, np.arange(1, needs + 1)
+    W, field, on, level = (
+        np.empty((needs, needs)),
+        np.empty(needs),
+        np.empty(needs, np.bool_),
+        np.zeros(needs),
+    )
+    for time in range(len(served)):
+        level += growth
+        levels[time] = level
+        tie = _clamp(level if feedback else growth, terms, pressing, W, field)
+        served[time] = need = _relax(W, field, on, needs, tie)
+        level[need] = max(0.0, level[need] - relief)

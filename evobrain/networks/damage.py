@@ -1,0 +1,35 @@
+"""What learning did to the constraints."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from evobrain.networks.clauses import Problem
+from evobrain.networks.mapping import Network, strongest, without_memory
+
+
+def unstable(network: Network, state: NDArray) -> NDArray:
+    """The nodes whose flip would lower the original energy."""
+    return network.fields(state) * state < 0
+
+
+def broken(problem: Problem, network: Network, state: NDArray) -> NDArray:
+    """The violated clauses that the original weights would mend by one flip, for a net gain."""
+    violated = problem.violated(state)
+    mended = np.zeros_like(violated)
+    for node in np.flatnonzero(unstable(network, state)[: len(problem.variables)]):
+        flipped = state.copy()
+        flipped[node] *= -1
+        after = problem.violated(flipped)
+        if problem.finite_weights[after].sum() < problem.finite_weights[violated].sum():
+            mended |= violated & ~after
+    return mended
+
+
+def recovered(original: NDArray, learned: NDArray) -> float:
+    """The share of the original weights that are read back, with their signs, if their number is known."""
+    pairs = np.count_nonzero(original) // 2
+    if not pairs:
+        return np.nan
+    residue = without_memory(learned)
+    read = strongest(residue, pairs)
+    return float((residue[read] * original[read] > 0).sum() / pairs)

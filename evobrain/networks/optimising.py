@@ -1,0 +1,138 @@
+"""Self-optimisation: a network that is reset, relaxes, and learns the states that it visits.
+
+Learning is counted in whole units of the rate. After t lessons spin i has summed to `a[i] + s[i] t`, the
+count of the pair (k, i) is `A[k, i] + s[k] (a[i] + s[i] t)`, and the learned field is `g[i] + s[i] N t`.
+None of a, A and g changes between flips, so a step is one comparison and a flip touches one row.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from evobrain.draws import below, random_bits, stream_key
+from evobrain.machine import compiled
+from evobrain.networks.mapping import Network
+
+PHASES = ("before", "learning", "after")
+LESSONS = 500_000_000  # A and a reach twice this, and are held in 32 bits
+# By the end of learning, the field of a state held throughout would be this many times a typical field.
+STRENGTH = {"always": 20.0, "good": 200.0}
+
+
+@dataclass(frozen=True, eq=False)
+class Course:
+    states: NDArray  # (phases x resets, nodes), at the end of each reset
+    energy: NDArray  # of each, on the original weights
+    counts: NDArray  # learning added the rate times these to W
+
+
+@dataclass(frozen=True, eq=False)
+class Optimiser:
+    network: Network
+    resets: int  # in each phase
+    steps: int  # in each reset
+    learn: str  # "always": at every step. "good": once a reset, from a state as good as any so far
+
+    @property
+    def lessons(self) -> int:
+        return self.resets * (self.steps if self.learn == "always" else 1)
+
+    @property
+    def default_rate(self) -> float:
+        nodes, (_, _, weights) = len(self.network.bias), self._rows
+        typical_field = np.sqrt(((weights**2).sum() + (self.network.bias**2).sum()) / nodes)
+        return float(STRENGTH[self.learn] * typical_field / (nodes * self.lessons))
+
+    @cached_property
+    def _rows(self) -> tuple[NDArray, NDArray, NDArray]:
+        W = self.network.W
+        i, j = np.nonzero(W)
+        return np.searchsorted(i, np.arange(len(W) + 1)).astype(np.uint32), j.astype(np.uint32), W[i, j]
+
+    def run(self, rate: float, stream: int) -> Course:
+        nodes, length = len(self.network.bias), len(PHASES) * self.resets
+        states, energy = np.empty((length, nodes), np.int8), np.empty(length)
+        counts = np.zeros((nodes, nodes), np.int32)
+        always = self.learn == "always"
+        _run(*self._rows, self.network.bias, float(rate), self.steps, always, stream, states, energy, counts)
+        return Course(states, energy + self.network.constant, counts)
+
+
+@compiled
+def _run(
+    starts: NDArray,
+    neighbours: NDArray,
+    weights: NDArray,
+    bias: NDArray,
+    rate: float,
+    steps: int,
+    always: bool,
+    stream: int,
+    states: NDArray,
+    energy: NDArray,
+    A: NDArray,
+) -> None:
+    N, resets = len(bias), len(states) // 3
+    s, a, g = np.ones(N, np.int32), np.zeros(N, np.int32), np.zeros(N, np.int64)
+    changed = np.zeros(N, np.int32)
+    field = bias.copy()  # from the original weights
+    for k in range(N):
+        field[k] += weights[starts[k] : starts[k + 1]].sum()
+    reach = N if always else N - 1  # the variant learns no diagonal
+    t, best = 0, np.inf
+
+    def flip(k: int, t: int) -> None:
+        old = s[k]
+        for edge in range(starts[k], starts[k + 1]):
+            field[neighbours[edge]] -= 2 * old * weights[edge]
+        if t:
+            now = np.int32(t)
+            if old > 0:
+                for i in range(N):
+                    summed = np.int32(a[i] + s[i] * now)
+                    g[i] -= np.int32(2 * (A[k, i] + summed))
+                    A[k, i] += 2 * summed
+            else:
+                for i in range(N):
+                    summed = np.int32(a[i] + s[i] * now)
+                    g[i] += np.int32(2 * (A[k, i] - summed))
+                    A[k, i] -= 2 * summed
+            g[k] += 2 * old * N * t
+            a[k] += 2 * old * t
+        s[k] = -old
+
+    for reset in range(len(states)):
+        key, learning = stream_key(stream, reset), resets <= reset < 2 * resets
+        changes = 0
+        for k in range(N):  # listed first, since a branch on a coin is mispredicted half the time
+            changed[changes] = k
+            changes += (random_bits(key, k) >> np.uint64(63) > 0) != (s[k] > 0)
+        for change in range(changes):
+            flip(changed[change], t)
+
+        pace = 1 if learning and always else 0
+        for first in range(0, steps, N):
+            unsettled = 0
+            for i in range(N):
+                unsettled += (field[i] + rate * (g[i] + s[i] * reach * (t + pace * first)) >= 0) != (s[i] > 0)
+            if not unsettled:  # learning only reinforces the present state, so nothing more can flip
+                break
+            for step in range(first, min(first + N, steps)):
+                node, lessons = below(random_bits(key, N + step), N), t + pace * step
+                if (field[node] + rate * (g[node] + s[node] * reach * lessons) >= 0) != (s[node] > 0):
+                    flip(node, lessons)
+        t += pace * steps
+
+        energy[reset] = 0.0
+        for i in range(N):
+            states[reset, i] = s[i]
+            energy[reset] -= s[i] * (field[i] + bias[i]) / 2
+        if learning and not always and energy[reset] <= best:
+            t, best = t + 1, energy[reset]
+
+    for k in range(N):
+        for i in range(N):
+            A[k, i] += s[k] * (a[i] + s[i] * t)
+        A[k, k] *= always
