@@ -11,7 +11,7 @@ from evobrain.errors import InputError
 from evobrain.files.models import load
 from evobrain.files.results import PathLike, load_brain, load_result, provenance
 from evobrain.studies import datasets
-from evobrain.studies.index import STUDIES, call
+from evobrain.studies.index import STUDIES, WITHOUT_A_MODEL, call
 from evobrain.sweeps.sweep import sweep
 from evobrain.verification.verify import verify
 
@@ -40,12 +40,16 @@ def replay(result: xr.Dataset | PathLike, *, model: Any = None, **code: Any) -> 
                 f"{name}: it was given from Python and is not saved; pass it again, as eb.replay(result, {name}=...)"
             )
 
+    if made["study"] in WITHOUT_A_MODEL:
+        return WITHOUT_A_MODEL[made["study"]](**options)
     studies: dict[str, Any] = {**STUDIES, "sweep": sweep, "verify": verify}
     study = studies[made["study"]]
     return call(study, _model(result, made, model) if made["model"] or model else None, options)
 
 
 def _stands_for_code(value: Any) -> bool:
+    if isinstance(value, list):
+        return any(map(_stands_for_code, (part for part in value if isinstance(part, dict))))
     if isinstance(value, dict):
         return "python" in value or any(map(_stands_for_code, value.values()))
     return isinstance(value, str) and value in ("function", "array")

@@ -7,21 +7,25 @@ from typing import Any
 import click
 
 import evobrain as eb
-from evobrain.cli import options
+from evobrain.cli import lifetimes, options
 
 
 @click.command()
 @options.study_options
-def solve(model: str, parameters: dict[str, str], as_json: bool, out: Path | None, overwrite: bool) -> None:
+@lifetimes.solving
+def solve(
+    model: str, parameters: dict[str, str], as_json: bool, out: Path | None, overwrite: bool, **terms: Any
+) -> None:
     """Show the best possible brain for MODEL."""
     from evobrain.cli import output
 
-    output.deliver(eb.solve(eb.load(model, **parameters)), as_json, out, overwrite)
+    output.deliver(eb.solve(eb.load(model, **parameters), **options.given(terms)), as_json, out, overwrite)
 
 
 @click.command()
 @options.study_options
 @options.evolution
+@lifetimes.terms
 def evolve(
     model: str, parameters: dict[str, str], as_json: bool, out: Path | None, overwrite: bool, **settings: Any
 ) -> None:

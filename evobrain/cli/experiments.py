@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 import evobrain as eb
-from evobrain.cli import options
+from evobrain.cli import lifetimes, options
 
 
 def _value(text: str) -> Any:
@@ -50,6 +50,7 @@ def _value(text: str) -> Any:
 )
 @options.as_json
 @options.evolution
+@lifetimes.terms
 def sweep(
     model: str,
     parameters: dict[str, str],

@@ -5,7 +5,16 @@ from typing import Any
 import click
 
 import evobrain
-from evobrain.cli import browsing, contests, encounters, experiments, landscapes
+from evobrain.cli import (
+    browsing,
+    contests,
+    encounters,
+    experiments,
+    intelligence,
+    landscapes,
+    lifetimes,
+    networks,
+)
 from evobrain.errors import InputError
 
 
@@ -34,7 +43,7 @@ def main() -> None:
     """
 
 
-for module in (encounters, landscapes, contests, experiments, browsing):
+for module in (encounters, landscapes, contests, lifetimes, intelligence, networks, experiments, browsing):
     for command in vars(module).values():
         if isinstance(command, click.Command):
             main.add_command(command)

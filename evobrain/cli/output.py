@@ -5,6 +5,7 @@ import math
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -14,24 +15,31 @@ from rich.console import Console, Group
 from rich.progress import Progress
 
 import evobrain as eb
-from evobrain.cli import check_tables, contest_tables, landscape_tables, summaries, sweep_tables
 from evobrain.files.folders import BRAIN_NAME, FIGURE_NAME, claim, clear_beside_result
 from evobrain.files.results import RESULT_NAME
 
-# By study: a module with summary(result) for people and record(result) for JSON
-PRINTERS: dict[str, Any] = {
-    "sweep": sweep_tables,
-    "verify": check_tables,
-    **dict.fromkeys(("landscape", "rays", "scan"), landscape_tables),
-    **dict.fromkeys(("ess", "contest", "replicator", "fixation"), contest_tables),
+# Modules with summary(result) for people and record(result) for JSON, each loaded only for its own studies
+PRINTERS = {
+    "check_tables": ["verify"],
+    "contest_tables": ["ess", "contest", "replicator", "fixation"],
+    "intelligence_tables": ["intelligence", "evolve_learner"],
+    "landscape_tables": ["landscape", "rays", "scan"],
+    "lifetime_tables": ["lifetime", "lifelong", "summits", "classify", "compare"],
+    "network_tables": ["hopfield", "control"],
+    "sweep_tables": ["sweep"],
 }
+
+
+def _printer(result: xr.Dataset) -> Any:
+    name = next((name for name, studies in PRINTERS.items() if result.attrs["study"] in studies), "summaries")
+    return import_module(f"evobrain.cli.{name}")
 
 
 def show(result: xr.Dataset, as_json: bool) -> None:
     if as_json:
         print_json(record(result))
         return
-    parts = PRINTERS.get(result.attrs["study"], summaries).summary(result)
+    parts = _printer(result).summary(result)
     notes = [f"\nNote: {note}" for note in result.attrs["notes"].splitlines()]
     Console(markup=False, highlight=False, emoji=False).print(Group(*parts, *notes))
 
@@ -85,5 +93,5 @@ def record(result: xr.Dataset) -> dict[str, Any]:
             value = variable.item()
             fields[str(name)] = None if isinstance(value, float) and not math.isfinite(value) else value
     fields |= {name: int(fields[name]) for name in ("seed", "converged_at") if fields.get(name) is not None}
-    own = PRINTERS.get(result.attrs["study"], summaries).record(result)
+    own = _printer(result).record(result)
     return fields | own | {"notes": result.attrs["notes"].splitlines()}

@@ -109,6 +109,8 @@ def _values(result: xr.Dataset) -> Table:
         if name == "basis_optimum" and result.get("converged", False):
             continue
         if name in result and not result[name].dims and math.isfinite(result[name]):
+            if name == "mean" and "spread" in result:
+                meaning = "the population, over the last half of the run"
             table.add_row(
                 label, f"{float(result[name]):.{digits}g}{_error(result, name)}", Text(meaning, "dim")
             )

@@ -68,7 +68,7 @@ def record(result: xr.Dataset) -> dict[str, Any]:
         }
         for row in rows
     ]
-    if "strategy" in result:
+    if "strategy" in result and result["strategy"].dims[-3:] == ("replicate", "datum", "action"):
         data, actions = (result[name].values.tolist() for name in ("datum", "action"))
         for run, shares in zip(
             runs, result["strategy"].values.reshape(len(runs), len(data), -1), strict=True

@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 
 from evobrain.errors import InputError
 from evobrain.files.results import load_result
-from evobrain.plots import lives
+from evobrain.plots import controllers, ladder, lifetimes, lives, networks
 from evobrain.plots.contests import draw_contest
 from evobrain.plots.landscapes import draw_landscape, plot_landscape
 from evobrain.plots.policy import plot_policy
@@ -25,6 +25,11 @@ DRAWINGS = {
     "landscape": draw_landscape,
     "rays": draw_rays,
     "scan": draw_rays,
+    "intelligence": ladder.draw_intelligence,
+    "evolve_learner": ladder.draw_learner,
+    "hopfield": networks.draw,
+    **dict.fromkeys(("control", "needs", "sentences"), controllers.draw),
+    **dict.fromkeys(("lifetime", "lifelong", "summits", "classify", "compare"), lifetimes.draw),
     "wrong_prior": lives.draw_wrong_prior,
     "implied_prior": lives.draw_implied_prior,
     "sense_worth": lives.draw_sense_worth,

@@ -10,14 +10,18 @@ from evobrain.evolution.settings import Settings
 from evobrain.files.checkpoints import SECONDS, Checkpoint
 from evobrain.files.models import ModelLike, load
 from evobrain.files.results import PathLike
+from evobrain.lifetimes.model import Lifetime
 from evobrain.studies import lives
 from evobrain.studies.climbing import Climb
 from evobrain.studies.competing import Competition
+from evobrain.studies.lifelong import Lifelong
 from evobrain.studies.runs import Progress, Run
 
 # Every keyword that some kind of run takes
 OPTIONS = {"basis", *lives.OPTIONS, *(field.name for field in fields(Settings))}
-OPTIONS |= {name for kind in (Run, Climb, Competition) for name in kind.__init__.__kwdefaults__ or ()}  # type: ignore[misc]
+OPTIONS |= {
+    name for kind in (Run, Climb, Competition, Lifelong) for name in kind.__init__.__kwdefaults__ or ()
+}  # type: ignore[misc]
 
 
 def evolve(
@@ -52,6 +56,8 @@ def plan(model: Any, basis: Any = None, checkpoint: Checkpoint | None = None, **
         options["seed"] = checkpoint.seed
     if not callable(model):  # a function is a sampler of encounters
         model = load(model)
+    if isinstance(model, Lifetime):
+        return Lifelong(model, basis, **options)
     if isinstance(model, Contest):
         return Competition(model, basis, **options)
     return lives.plan_lives(model, basis, options) or Climb(model, basis, **options)

@@ -5,13 +5,19 @@ from collections.abc import Callable
 from typing import Any
 
 from evobrain.studies.beliefs import implied_prior, wrong_prior
+from evobrain.studies.comparing import compare
+from evobrain.studies.controlling import control
 from evobrain.studies.dynamics import fixation, replicator
 from evobrain.studies.ess import ess
 from evobrain.studies.evolve import OPTIONS, evolve
+from evobrain.studies.examining import intelligence
+from evobrain.studies.learning import evolve_learner
+from evobrain.studies.lifetimes import classify, solve_lifetime
+from evobrain.studies.optimising import hopfield
+from evobrain.studies.routing import landscape, solve
 from evobrain.studies.scanning import rays, scan
 from evobrain.studies.score import score
-from evobrain.studies.solve import solve
-from evobrain.studies.surveying import landscape
+from evobrain.studies.wanting import needs, sentences
 from evobrain.studies.worth import sense_worth
 
 # By the name that a result's provenance gives
@@ -21,6 +27,8 @@ STUDIES: dict[str, Callable[..., Any]] = {
         evolve,
         solve,
         landscape,
+        control,
+        classify,
         rays,
         scan,
         score,
@@ -34,10 +42,17 @@ STUDIES: dict[str, Callable[..., Any]] = {
 }
 
 
+WITHOUT_A_MODEL: dict[str, Callable[..., Any]] = {
+    study.__name__: study for study in (compare, intelligence, evolve_learner, hopfield, needs, sentences)
+}
+
+
 def option_names(study: Callable[..., Any]) -> set[str] | None:
     """The keywords that a study takes after its model, or None if it takes any."""
     if study is evolve:
         return OPTIONS
+    if study is solve:  # which takes no seed
+        return option_names(solve_lifetime)
     accepted = inspect.signature(study).parameters
     if any(parameter.kind is parameter.VAR_KEYWORD for parameter in accepted.values()):
         return None

@@ -11,7 +11,7 @@ from evobrain.studies import datasets
 from evobrain.studies.score import holdout_figures
 
 
-def solve(model: ModelLike) -> xr.Dataset:
+def solve_encounter(model: ModelLike) -> xr.Dataset:
     """G, the posteriors, the optimal policy, and the optimum between the blind and perfect-information values."""
     model = load_encounter(model)
     brain = Brain(model.channels, fit_basis(model, "posterior"), model.payoff.T)  # (2.9)

@@ -14,7 +14,8 @@ from evobrain.machine import using_threads
 from evobrain.studies.index import call
 from evobrain.sweeps.grid import Place
 
-ALWAYS_KEPT = ("strategy", "ess")  # small arrays that are a contest's headline figures
+ALWAYS_KEPT = ("strategy", "ess")  # a contest's headline figures, when small
+SMALL = 64  # entries
 
 
 @dataclass(frozen=True)
@@ -54,8 +55,9 @@ def outcome_of(place: Place, result: xr.Dataset, keep: Sequence[str], content: b
             raise InputError(f"keep: the result has no array of numbers named {name!r}")
     numbers = {str(name): variable.values.item() for name, variable in variables.items() if not variable.dims}
     arrays = {}
-    for name in (*keep, *ALWAYS_KEPT):
-        if name in variables and variables[name].dims:
+    small = [name for name in ALWAYS_KEPT if name in variables and variables[name].size <= SMALL]
+    for name in (*keep, *small):
+        if variables[name].dims:
             labels = {str(dimension): result[dimension].values.tolist() for dimension in variables[name].dims}
             arrays[name] = labels, np.array(variables[name].values, float)
     return Outcome(place, numbers, arrays, tuple(result.attrs.get("notes", "").splitlines()), content)

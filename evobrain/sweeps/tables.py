@@ -12,7 +12,7 @@ from scipy import special
 
 from evobrain.errors import InputError
 from evobrain.sweeps.grid import Grid, Place
-from evobrain.sweeps.jobs import Outcome
+from evobrain.sweeps.jobs import SMALL, Outcome
 
 OWN_NAMES = ("replicate", "seed", "failed", "error")
 SUMMARIES = ("mean", "low", "high")
@@ -158,7 +158,7 @@ def tidy_rows(result: xr.Dataset, by_run: bool) -> Iterator[list[Any]]:
         if (
             ("replicate" in array.dims) == by_run
             and set(more) <= {"datum", "action"}
-            and np.prod(array.shape[len(keys) :]) <= 64
+            and np.prod(array.shape[len(keys) :]) <= SMALL
         ):
             for entry in np.ndindex(array.shape[len(keys) :]):
                 label = "".join(
