@@ -16,23 +16,27 @@ from evobrain.encounters.observed import observed_encounter
 from evobrain.errors import InputError, listing, located, unknown
 from evobrain.files.contests import build_contest
 from evobrain.files.disk import read_text
+from evobrain.files.environments import build_environment
 from evobrain.files.expressions import number, resolve_parameters
 from evobrain.files.gambit import read_nfg
 from evobrain.files.matrices import read_matrix
 from evobrain.files.schema import ModelFile, Table, validate
 from evobrain.files.sections import Resolver
+from evobrain.lifetimes.model import Bandit, Environment, Lifetime
 
 TABLE_ADVICE = "a table needs a model file, with [table] naming it and its state column, and [actions] giving the payoffs"
 
-ModelLike = Encounter | Contest | str | os.PathLike[str] | Mapping[str, Any]
+Model = Encounter | Contest | Lifetime
+ModelLike = Model | str | os.PathLike[str] | Mapping[str, Any]
 
 
-def load(model: ModelLike, /, **parameters: float | str) -> Encounter | Contest:
+def load(model: ModelLike, /, **parameters: float | str) -> Model:
     """Read a model from a path, a catalogue name or a dict laid out like a model file.
 
-    Keywords override its [parameters]. A .csv payoff matrix or a Gambit .nfg file is a contest.
+    Keywords override its [parameters]. A .csv payoff matrix or a Gambit .nfg file is a contest,
+    and a .POMDP file is an environment.
     """
-    if isinstance(model, Encounter | Contest):
+    if isinstance(model, Model):
         if parameters and model.recipe is None:
             raise InputError(f"{model.name}: a model built from arrays or a DataFrame has no parameters")
         if parameters and model.recipe:
@@ -48,6 +52,10 @@ def load(model: ModelLike, /, **parameters: float | str) -> Encounter | Contest:
 def load_encounter(model: ModelLike) -> Encounter:
     """For the studies that need a fixed G."""
     loaded = load(model)
+    if isinstance(loaded, Environment | Bandit):
+        raise InputError(
+            f"{loaded.name}: this is an environment, where actions have consequences; use `solve`, `classify`, `evolve`, `landscape` or `compare`"
+        )
     if not isinstance(loaded, Encounter):
         raise InputError(
             f"{loaded.name}: this is a contest, whose best brain depends on the population; use `ess` to solve it, or `evolve`"
@@ -59,6 +67,13 @@ def load_contest(model: ModelLike) -> Contest:
     loaded = load(model)
     if not isinstance(loaded, Contest):
         raise InputError(f"{loaded.name}: expected a contest, but this has no [contest]; use `solve`")
+    return loaded
+
+
+def load_lifetime(model: ModelLike) -> Lifetime:
+    loaded = load(model)
+    if not isinstance(loaded, Environment | Bandit):
+        raise InputError(f"{loaded.name}: expected an environment, but this has no [environment]")
     return loaded
 
 
@@ -104,6 +119,8 @@ def _read(path: Path) -> dict[str, Any]:
     suffix = path.suffix.lower()
     if suffix in (".data", ".xlsx"):
         raise InputError(f"{TABLE_ADVICE}; a payoff matrix must be saved as .csv")
+    if suffix in (".pomdp", ".mdp"):
+        return {"environment": {"pomdp": read_text(path, limits.MODEL_FILE_BYTES)}}
     if suffix == ".nfg":
         return read_nfg(read_text(path, limits.MODEL_FILE_BYTES))
     if suffix not in (".csv", ".tsv"):
@@ -126,13 +143,15 @@ def read_toml(path: Path) -> dict[str, Any]:
         ) from None
 
 
-def _model(
-    name: str | None, folder: Path, written: ModelFile, overrides: Mapping[str, Any]
-) -> Encounter | Contest:
-    if written.contest is None:
+def _model(name: str | None, folder: Path, written: ModelFile, overrides: Mapping[str, Any]) -> Model:
+    if written.contest is None and written.environment is None:
         return _build(name or "encounter", folder, written, overrides)
     for parameter in overrides.keys() - written.parameters.keys():
         raise unknown("parameter", parameter, written.parameters)
+    if written.environment:
+        return build_environment(
+            _plain(_recipe(written.name or name or "environment", folder, written, overrides))
+        )
     return build_contest(_plain(_recipe(written.name or name or "contest", folder, written, overrides)))
 
 

@@ -42,6 +42,29 @@ class ContestSection(Section):
     rival: dict[str, str] = Field(default_factory=dict)
 
 
+class Step(Section):
+    state: str | list[str] | None = None  # None: every one
+    action: str | list[str] | None = None
+    chance: Any = 1
+    next: str | dict[str, Any] | None = None  # None: the same state
+    observation: str | dict[str, Any] | None = None
+    reward: Any = 0
+
+
+class EnvironmentSection(Section):
+    states: list[str] = Field(default=["any"], min_length=1)
+    actions: list[str] = Field(default_factory=list)
+    observations: list[str] | None = Field(default=None, min_length=1)
+    start: str | dict[str, Any] | None = None
+    first_observation: str | None = None
+    steps: list[Step] = Field(default_factory=list)
+    arms: dict[str, list[Any]] = Field(default_factory=dict)
+    pomdp: str | None = None  # the text of a .POMDP file
+    discount: Any = None
+    horizon: Any = None
+    sees_reward: bool | None = None
+
+
 class ModelFile(Section):
     name: str = ""
     description: str = ""
@@ -51,13 +74,14 @@ class ModelFile(Section):
     senses: dict[str, dict[str, Any]] = Field(default_factory=dict)
     table: Table | None = None
     contest: ContestSection | None = None
+    environment: EnvironmentSection | None = None
     actions: dict[str, dict[str, Any]] = Field(default_factory=dict, min_length=1)
     outcomes: dict[str, Any] = Field(default_factory=dict)
 
     @model_validator(mode="after")
     def _has_actions(self) -> "ModelFile":
-        if not (self.actions or self.contest):
-            raise ValueError("actions: missing; it is required, or else a [contest]")
+        if not (self.actions or self.contest or self.environment):
+            raise ValueError("actions: missing; it is required, or else a [contest] or an [environment]")
         return self
 
 

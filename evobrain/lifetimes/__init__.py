@@ -1,0 +1,1 @@
+"""Lifetimes: environments in which actions have consequences (Legg)."""

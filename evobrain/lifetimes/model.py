@@ -1,0 +1,182 @@
+"""A finite environment: what can follow each action in each state."""
+
+import hashlib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from evobrain import limits
+from evobrain.errors import InputError, require_between, require_whole
+
+
+@dataclass(frozen=True, eq=False)
+class Environment:
+    """Outcomes are listed by row, where row = state * len(actions) + action. Only possible ones are kept."""
+
+    name: str
+    states: tuple[str, ...]
+    actions: tuple[str, ...]
+    observations: tuple[str, ...] | None  # None: the agent sees the state, the first one included
+    start: NDArray
+    offsets: NDArray  # where each row's outcomes begin
+    chance: NDArray
+    following: NDArray  # each outcome's next state
+    observation: NDArray
+    reward: NDArray
+    expected: NDArray  # the mean reward, as (states, actions)
+    discount: float = 1.0
+    horizon: int | None = None  # the number of actions in a life; None: it never ends
+    sees_reward: bool = False
+    first_observation: int | None = None  # shown before the first action, whatever the state
+    description: Mapping[str, Any] = field(default_factory=dict, repr=False)
+    recipe: Mapping[str, Any] | None = field(default=None, repr=False)
+
+    def __post_init__(self) -> None:
+        require_terms(self.discount, self.horizon)
+        if not isinstance(self.sees_reward, bool | np.bool_):
+            raise InputError(f"sees_reward: expected true or false, got {self.sees_reward!r}")
+
+    def __repr__(self) -> str:
+        return f"<Environment {self.name}: {len(self.states):,} states, {len(self.actions):,} actions>"
+
+    @classmethod
+    def of(
+        cls,
+        name: str,
+        states: Sequence[str],
+        actions: Sequence[str],
+        observations: Sequence[str] | None,
+        start: NDArray,
+        outcomes: Sequence[NDArray],
+        **terms: Any,
+    ) -> "Environment":
+        """From the columns (row, chance, next state, observation, reward), in any order of rows."""
+        for kind, names in {"states": states, "actions": actions, "observations": observations}.items():
+            if names is not None and (not len(names) or len(set(names)) < len(names)):
+                raise InputError(f"{kind}: expected at least one name, and no name twice")
+        row, chance, following, observation, reward = (np.asarray(column) for column in outcomes)
+        limits.require_within("outcomes", len(row), limits.OUTCOMES)
+        if not (np.abs(reward) <= limits.MAGNITUDE).all():
+            raise InputError(f"expected finite rewards of size up to {limits.MAGNITUDE:g}")
+        row, rows = row.astype(np.int64), len(states) * len(actions)
+        totals = np.bincount(row, np.where(chance >= 0, chance, np.nan), rows)
+        for wrong in np.flatnonzero(~(np.abs(totals - 1) <= ROUNDING))[:1]:
+            place = f"state {states[wrong // len(actions)]}, action {actions[wrong % len(actions)]}"
+            if np.isnan(totals[wrong]):
+                raise InputError(f"{place}: expected probabilities from 0 to 1")
+            raise InputError(f"{place}: probabilities sum to {totals[wrong]:.8g}; expected 1")
+        kept = np.flatnonzero(chance)
+        kept = kept[np.argsort(row[kept], kind="stable")]
+        row, chance, reward = row[kept], chance[kept] / totals[row[kept]], reward[kept].astype(float)
+        made = cls(
+            name,
+            tuple(states),
+            tuple(actions),
+            None if observations is None else tuple(observations),
+            np.asarray(start, float),
+            np.searchsorted(row, np.arange(rows + 1)).astype(np.uint32),
+            chance,
+            following[kept].astype(np.uint32),
+            observation[kept].astype(np.uint32),
+            reward,
+            np.bincount(row, chance * reward, rows).reshape(len(states), -1),
+            **terms,
+        )
+        arrays = made.start, made.offsets, chance, made.following, made.observation, reward
+        digest = hashlib.sha256(b"".join(array.tobytes() for array in arrays)).hexdigest()
+        return replace(made, description={**made.description, "sha256": digest})
+
+    @classmethod
+    def from_arrays(
+        cls, transitions: Any, rewards: Any, observations: Any = None, **terms: Any
+    ) -> "Environment":
+        """transitions   (actions, states, next states), or one scipy sparse matrix for each action
+        rewards       (states, actions) or (actions, states, next states)
+        observations  (actions, next states, observations); without it the agent sees the state
+
+        Keywords: start (a state's index, or chances; uniform if omitted), discount, horizon, sees_reward, name.
+        """
+        from evobrain.lifetimes.tables import from_arrays
+
+        return from_arrays(transitions, rewards, observations, **terms)
+
+    @classmethod
+    def from_gymnasium(cls, environment: Any, **terms: Any) -> "Environment":
+        """A toy-text environment, as gymnasium.make returns it. Keywords: discount, horizon, name."""
+        from evobrain.lifetimes.tables import from_gymnasium
+
+        return from_gymnasium(environment, **terms)
+
+    @property
+    def moves(self) -> tuple[NDArray, NDArray, NDArray, NDArray]:
+        """What a kernel needs to know of the states."""
+        return self.offsets, self.following, self.chance, self.expected
+
+    @cached_property
+    def row(self) -> NDArray:
+        return np.repeat(np.arange(self.expected.size), np.diff(self.offsets.astype(np.int64)))
+
+    @cached_property
+    def perceived(self) -> tuple[NDArray, tuple[str, ...]]:
+        """Each outcome's percept, and the percepts' names: the observation, with the reward if that is seen."""
+        names = self.observations or self.states
+        if not self.sees_reward or self.observations is None:
+            return self.observation, names
+        pairs, percept = np.unique(np.c_[self.observation, self.reward], axis=0, return_inverse=True)
+        return percept.astype(np.uint32), tuple(f"{names[int(o)]} ({reward:.15g})" for o, reward in pairs)
+
+    @cached_property
+    def transparent(self) -> bool:
+        """Whether the latest action and percept always tell the state."""
+        if self.observations is None:
+            return True
+        clue = self.perceived[0].astype(np.int64) * len(self.actions) + self.row % len(self.actions)
+        return len(np.unique(clue)) == len(np.unique(clue * len(self.states) + self.following))
+
+    @cached_property
+    def graph(self) -> Any:
+        """The states that can follow each state, as a sparse matrix."""
+        from scipy import sparse
+
+        edges = self.row // len(self.actions), self.following
+        return sparse.csr_array((self.chance, edges), shape=(len(self.states),) * 2)
+
+    @cached_property
+    def reachable(self) -> NDArray:
+        from scipy.sparse.csgraph import dijkstra
+
+        return np.isfinite(dijkstra(self.graph, indices=np.flatnonzero(self.start), min_only=True))
+
+
+@dataclass(frozen=True, eq=False)
+class Bandit:
+    """Arms that pay 1 or 0, each with an unknown chance that was drawn from a beta distribution."""
+
+    name: str
+    actions: tuple[str, ...]
+    priors: NDArray  # (arms, 2): the beta's counts of wins and losses
+    discount: float = 1.0
+    horizon: int | None = None
+    sees_reward: bool = True
+    description: Mapping[str, Any] = field(default_factory=dict, repr=False)
+    recipe: Mapping[str, Any] | None = field(default=None, repr=False)
+
+    def __post_init__(self) -> None:
+        require_terms(self.discount, self.horizon)
+        if self.sees_reward is not True:
+            raise InputError("sees_reward: a bandit's rewards are all that there is to see")
+
+
+Lifetime = Environment | Bandit
+
+ROUNDING = 1e-5  # by which a row of probabilities may miss 1
+
+
+def require_terms(discount: float, horizon: int | None) -> None:
+    require_between("discount", discount, 0, 1)
+    if horizon is not None:
+        require_whole("horizon", horizon, 1, limits.HORIZON)

@@ -1,0 +1,85 @@
+"""The optimal informed agent's value, by whichever method the environment and its terms call for."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from evobrain import limits
+from evobrain.errors import InputError
+from evobrain.lifetimes import bandits, hidden, seen
+from evobrain.lifetimes.model import Bandit, Environment, Lifetime
+
+# Of the widest range of values that the rewards allow
+EXACT, PRECISION = 1e-13, 1e-10
+
+
+@dataclass(frozen=True)
+class Optimum:
+    criterion: str  # horizon, discounted, total or average
+    lower: float  # some agent earns this
+    upper: float  # and none earns more
+    precision: float  # the gap between them that was aimed at
+    first: NDArray  # the value of each first action
+    perfect_information: float
+    Q: NDArray | None = None  # (states, actions), where the state is seen
+    policy: NDArray | None = None
+
+
+def optimum(model: Lifetime, average: bool = False, precision: float | None = None) -> Optimum:
+    criterion = criterion_of(model, average)
+    if isinstance(model, Bandit):
+        first = bandits.first_pull(model)
+        return Optimum(
+            criterion, first.max(), first.max(), 0.0, first, bandits.best_arm_known(model) * span(model)
+        )
+    if model.transparent:
+        worth, Q, policy = _state_known(model, criterion)
+        starts = np.flatnonzero(model.start)  # elsewhere, a total may be infinite
+        informed = float(model.start[starts] @ worth[starts, policy[starts]])
+        first = np.einsum("s,sa->a", model.start[starts], worth.take(starts, axis=0))
+        if model.observations is None:
+            return Optimum(criterion, informed, informed, 0.0, first, informed, Q, policy)
+        return Optimum(criterion, first.max(), first.max(), 0.0, first, informed, Q, policy)
+    if criterion in ("total", "average"):
+        raise InputError("with a hidden state, give a horizon, or a discount below 1")
+    if precision is None:
+        precision = (EXACT if model.horizon else PRECISION) * np.abs(model.expected).max() * span(model)
+    low, high = hidden.search(model, float(precision))
+    informed = float(model.start @ _state_known(model, criterion)[0].max(axis=1))
+    return Optimum(criterion, low.max(), max(low.max(), high.max()), precision, low, informed)
+
+
+def criterion_of(model: Lifetime, average: bool = False) -> str:
+    if average:
+        return "average"
+    return "horizon" if model.horizon else "discounted" if model.discount < 1 else "total"
+
+
+def span(model: Lifetime) -> float:
+    """The worth of a reward of 1 in every cycle."""
+    if model.discount == 1:
+        return float(model.horizon or np.inf)
+    return (1 - (model.discount**model.horizon if model.horizon else 0)) / (1 - model.discount)
+
+
+def _state_known(model: Environment, criterion: str) -> tuple[NDArray, NDArray, NDArray]:
+    """What each action in each state is worth under the criterion, Q*, and the best first actions."""
+    moves = model.moves
+    if model.horizon:
+        limits.require_within("horizon x outcomes", model.horizon * len(moves[1]), limits.HORIZON_STEPS)
+        Q = seen.over_horizon(moves, float(model.discount), int(model.horizon))
+        return Q, Q, Q.argmax(axis=1)
+    if criterion == "discounted":
+        Q = seen.discounted(moves, float(model.discount))
+        return Q, Q, Q.argmax(axis=1)
+    gain, policy, Q = seen.long_run(moves, with_bias=criterion == "total")
+    if criterion == "average":
+        return gain, Q, policy
+    endless = np.abs(gain) > seen.TIE * np.abs(moves[3]).max()
+    if endless[np.arange(len(Q)), policy][model.reachable].any():
+        raise InputError(
+            "the rewards of an endless life have no finite sum here; give a horizon, a discount below 1, or ask for the average"
+        )
+    Q = np.where(endless, np.copysign(np.inf, gain), Q)
+    return Q, Q, policy
