@@ -31,7 +31,7 @@ class Stay:
 
 
 def reproduces(result, published):
-    """To within three of our standard errors and the published figure's own half a point."""
+    """To within three standard errors, allowing half a point since the published figure is an estimate too."""
     return abs(result["score"] - published) < np.hypot(3 * result["error"], 0.5)
 
 
@@ -119,7 +119,7 @@ def test_a_python_agent_lives_the_same_lives_as_a_compiled_one():
             return self.last
 
     result = eb.intelligence([Greedy, {"recent reward": 1}], 60, 60, seed=3)
-    assert result["agent"].values.tolist() == ["Greedy", "evolved"]
+    assert result["agent"].values.tolist() == ["Greedy", "brain"]
     np.testing.assert_allclose(*result["reward"].values)
     assert result["interval"].min() > 0
 
@@ -188,11 +188,13 @@ def test_the_commands(command):
     )
     assert "lead" in command("evolve-learner", *small, "--generations", 2, "--training", 20, "--out", "brain")
     Path("mine.py").write_text(
-        "class Low:\n def __init__(self, *given): pass\n def act(self, observation, reward): return 0\n"
+        "class Low:\n def __init__(self, *given): print(given)\n def act(self, observation, reward): return 0\n"
     )
     agents = command("intelligence", "q", "brain", "mine.py:Low", *small, "--json")["agents"]
     assert [each["score"] for each in agents] == [record["score"], evolved["score"], 0]
     assert "q-lambda" in command("intelligence", "ladder", *small, "--set", "epsilon=0.2", "--out", "ladder")
+    command("intelligence", "mine.py:Low", *small, "--out", "low")
+    assert "--overwrite" in command("intelligence", "mine.py:Low", *small, "--out", "low", status=2)
     assert "no learning brain" in command("intelligence", "ladder/result.nc", status=2)
     assert "Low" in command("intelligence", "mine.py:High", status=2)
 

@@ -1,6 +1,8 @@
 """The commands on universal intelligence: intelligence and evolve-learner."""
 
-import runpy
+import importlib.util
+import sys
+from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Any
 
@@ -51,8 +53,9 @@ def intelligence(
     numbers = {name: click.FLOAT(value) for name, value in parameters.items()} or None
     examination = Examination(found if len(found) > 1 else found[0], parameters=numbers, **settings)
     if out:
-        claim(out, examination.request, overwrite)
-    with output.progress_bar() as show:
+        # A user's agent may have changed in code that no request records, so it never repeats a result.
+        claim(out, examination.request | ({"code": "new"} if any(map(callable, found)) else {}), overwrite)
+    with output.progress_bar() as show, redirect_stdout(sys.stderr):  # an agent's prints would spoil the JSON
         result = examination.run(show and (lambda done, total: show(done, total, "Living in programs")))
     output.deliver(result, as_json, out, overwrite)
 
@@ -94,11 +97,16 @@ def _agent(text: str) -> Any:
     if text.lower().endswith(".py"):
         raise InputError(f"{text}: expected FILE.py:CLASS, with the name of the agent's class")
     path, _, name = text.rpartition(":")
-    if not path.lower().endswith(".py"):
+    if not path.endswith(".py"):
         return text
     if not Path(path).is_file():
         raise InputError(f"{path}: no such file")
-    defined = runpy.run_path(path)
+    sys.path.insert(0, str(Path(path).resolve().parent))  # as when Python runs a script
+    spec: Any = importlib.util.spec_from_file_location("agent_file", path)
+    module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
+    with redirect_stdout(sys.stderr):
+        spec.loader.exec_module(module)
+    defined = vars(module)
     if not callable(defined.get(name)):
         raise unknown(f"class in {path}", name, (key for key in defined if isinstance(defined[key], type)))
     return defined[name]

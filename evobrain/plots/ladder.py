@@ -3,16 +3,21 @@
 import numpy as np
 import xarray as xr
 from matplotlib.axes import Axes
+from matplotlib.colors import to_rgba_array
 from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
-from evobrain.plots.style import BLUE, GREY, INK, ORANGE, colours, legend_below, shortened, styled
+from evobrain.errors import InputError
+from evobrain.plots.style import BLUE, GREY, INK, ORANGE, YELLOW, colours, legend_below, shortened, styled
 
 SCORE = "Mean reward a cycle"
+INDIGO = "#5544AA"  # in place of yellow, which is too faint for a line
 
 
 def plot_ladder(result: xr.Dataset, axes: Axes | None = None) -> Axes:
     """Each agent's score from `intelligence`, with its 95% interval."""
+    if "agent" not in result.coords:
+        raise InputError("expected a result of intelligence")
     agents = _along_agents(result)
     scores, (low, high) = agents["score"].values, agents["interval"].values.T
     rungs = np.arange(len(scores))
@@ -38,6 +43,8 @@ def draw_intelligence(result: xr.Dataset, figure: Figure) -> None:
             own["cycle"], own["score_history"], ".-", color=colour, label=shortened(label, 24)
         )
     right.set(xscale="log", xlabel="Cycles lived", ylabel=SCORE, title="The score of a shorter life")
+    right.xaxis.set_major_formatter("{x:,.0f}")  # the default needs the mathtext that the style turns off
+    right.minorticks_off()
     legend_below(right, lines, columns=5)
     figure.suptitle(f"Universal intelligence on {_sample(result)}", fontweight="bold")
 
@@ -70,8 +77,9 @@ def _along_agents(result: xr.Dataset) -> xr.Dataset:
 def _colours(agents: xr.Dataset) -> NDArray:
     """Agents that score nothing are grey, which leaves the palette for the rest."""
     earning = agents["score"].values != 0
-    chosen = np.tile([0.6, 0.6, 0.6, 1.0], (len(earning), 1))
+    chosen = to_rgba_array([GREY] * len(earning))
     chosen[earning] = colours(max(earning.sum(), 1))[: earning.sum()]
+    chosen[(chosen == to_rgba_array(YELLOW)).all(axis=1)] = to_rgba_array(INDIGO)
     return chosen
 
 

@@ -68,6 +68,8 @@ class Examination:
         given = list(agent) if isinstance(agent, list | tuple) else [agent]
         specs = [spec for each in given for spec in _specs(each)]
         self.single = len(specs) == 1 and not isinstance(agent, list | tuple)
+        if not isinstance(parameters, Mapping | None):
+            raise InputError(f"parameters: expected {{name: number}}, got {parameters!r}")
         self.agents = _agents(specs, parameters or {})
         if programs is None:
             programs = PYTHON_PROGRAMS if any(map(callable, specs)) else PROGRAMS
@@ -182,7 +184,7 @@ def _agents(specs: list[Any], parameters: Mapping[str, float]) -> dict[str, Agen
             own = {name: value for name, value in parameters.items() if name in LEARNERS[spec]}
             label, agent = spec, Learner.named(spec, own)
         elif isinstance(spec, dict):
-            label, agent = "evolved", Learner.brain(spec)
+            label, agent = "brain", Learner.brain(spec)
         else:
             label, agent = getattr(getattr(spec, "func", spec), "__name__", "python"), spec
         agents[f"{label} ({number})" if label in agents else label] = agent

@@ -97,7 +97,7 @@ class Schooling(Run):
         trained = self._earnings(self.history[tried, 1:], everywhere, self.stream + examining.TRAINING_LIVES)
         weights = self.history[tried[trained.argmax()], 1:]
         both = Examination([RIVAL, _named(weights)], self.cycles, self.programs, self.seed).run()
-        own, rival = both.sel(agent="evolved", rival=RIVAL), both.sel(agent=RIVAL)
+        own, rival = both.sel(agent="brain", rival=RIVAL), both.sel(agent=RIVAL)
         shared = ("score", "error", "interval", "discarded", "lead", "lead_interval", "cycles", "programs")
         variables = {
             **{name: (own[name].dims, own[name].values) for name in shared},
