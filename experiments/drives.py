@@ -58,7 +58,8 @@ for label, learning, colour in (
     regret.axhline(np.mean(alone), color=colour, label=label)
     rows += [(label, seed, value) for seed, value in zip(SEEDS, alone, strict=True)]
 regret.axhline(100, color=GREY, ls="--", lw=1, label="best blind action")
-regret.set(xlabel="generation", ylabel="regret, % of optimum \N{MINUS SIGN} blind", yscale="log")
+regret.set(xlabel="generation", ylabel="regret, % of optimum \N{MINUS SIGN} blind", ylim=(-0.01, 150))
+regret.set_yscale("symlog", linthresh=0.1, linscale=0.5)
 regret.yaxis.set_major_formatter("{x:g}")
 regret.set_title("A forager's 39 drives, five seeds", loc="left")
 pd.DataFrame(rows, columns=["method", "seed", "regret_percent"]).to_csv(

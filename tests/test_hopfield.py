@@ -202,3 +202,9 @@ def test_a_result_with_nothing_violated_survives_saving(tmp_path):
     run = eb.hopfield({"clauses": [[1], [2]]}, seed=1, rate=0, resets=5)
     assert run.sizes["violated"] == 0
     assert eb.load_result(eb.save(run, tmp_path / "run.nc")).identical(run)
+
+
+def test_a_mirror_image_is_pointed_out():
+    runs = [eb.hopfield({"clauses": [[1], [2], [3]]}, rate=1, resets=5, seed=seed) for seed in range(12)]
+    assert {(float(run["final"]), "mirror" in run.attrs["notes"]) for run in runs} >= {(0, False), (3, True)}
+    assert not any("mirror" in run.attrs["notes"] for run in runs if run["final"] == 0)

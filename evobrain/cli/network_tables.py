@@ -48,7 +48,7 @@ def _hopfield(result: xr.Dataset) -> list[RenderableType]:
     variables, seeds = result.sizes["variable"], int(result["seeds"])
     heading = f"{result.attrs['model']}: {variables:,} variables, {int(result['clauses']):,} clauses ({int(result['hard_clauses']):,} hard), {result.sizes['node'] - variables:,} hidden nodes"
     method = f"Three phases of {result.sizes['reset']:,} resets, learning rate {float(result['rate']):.3g}, seed {result['seed'].item()}"
-    scores = [
+    scores: list[tuple[str, Any, Any]] = [
         ("best before learning", result["violated_weight"][0].min(), result["best_before_share"]),
         ("final state", result["final"], result["final_share"]),
         ("best seen", result["best_seen"], result["best_seen_share"]),
@@ -63,7 +63,7 @@ def _hopfield(result: xr.Dataset) -> list[RenderableType]:
     if "colour" in result:
         parts += [
             Text(
-                f"The final map violates {int(result['violated_borders'])} borders; {int(result['uncoloured_regions'])} regions have no proper colour."
+                f"In the final map, borders violated: {int(result['violated_borders'])}; regions with no proper colour: {int(result['uncoloured_regions'])}."
             )
         ]
     broken = [clause for clause, is_broken in _columns(result, "clause", "broken") if is_broken]

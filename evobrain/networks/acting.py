@@ -137,7 +137,8 @@ def serve_needs(growth: NDArray, relief: float, feedback: bool, levels: NDArray,
     """Each need is a drive to its own action, weighed by its level, or without feedback by its rate of growth."""
     needs = len(growth)
     terms, pressing = np.zeros((needs, 4), np.int64), np.ones(needs, np.bool_)
-    terms[:, 0], terms[:, 1], terms[:, 2] = np.arange(needs), 1, np.arange(1, needs + 1)
+    for need in range(needs):
+        terms[need, 0], terms[need, 1], terms[need, 2] = need, 1, need + 1
     W, field, on, level = (
         np.empty((needs, needs)),
         np.empty(needs),
@@ -145,8 +146,8 @@ def serve_needs(growth: NDArray, relief: float, feedback: bool, levels: NDArray,
         np.zeros(needs),
     )
     for time in range(len(served)):
-        level += growth
-        levels[time] = level
+        for need in range(needs):
+            levels[time, need] = level[need] = level[need] + growth[need]
         tie = _clamp(level if feedback else growth, terms, pressing, W, field)
         served[time] = need = _relax(W, field, on, needs, tie)
         level[need] = max(0.0, level[need] - relief)

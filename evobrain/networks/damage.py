@@ -27,7 +27,7 @@ def broken(problem: Problem, network: Network, state: NDArray) -> NDArray:
 
 def recovered(original: NDArray, learned: NDArray) -> float:
     """The share of the original weights that are read back, with their signs, if their number is known."""
-    pairs = np.count_nonzero(original) // 2
+    pairs = int(np.count_nonzero(original)) // 2
     if not pairs:
         return np.nan
     residue = without_memory(learned)

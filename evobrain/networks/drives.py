@@ -11,6 +11,7 @@ from evobrain import limits
 from evobrain.encounters.cells import Intervals, Sample
 from evobrain.encounters.model import Encounter
 from evobrain.errors import InputError, listing, located, unknown
+from evobrain.networks.clauses import Clause
 from evobrain.networks.mapping import products
 
 DRIVES = 10_000
@@ -53,16 +54,16 @@ class Drives:
         if not count:
             raise InputError("drives: expected at least one")
 
-        pressing, clauses = np.ones((len(data), count), bool), []
+        present = np.column_stack([np.ones(len(data), bool), *levels.values()])
+        pressing = np.ones((len(data), count), bool)
+        clauses: list[Clause] = []
         if texts is None:
             texts = [
                 *model.actions,
                 *(f"{level} -> {action}" for level in levels for action in model.actions),
             ]
             clauses = [(action + 1,) for action in range(len(model.actions))] * (len(levels) + 1)
-            pressing[:, len(model.actions) :] = (
-                np.array([*levels.values()], bool).reshape(-1, len(data)).T.repeat(len(model.actions), axis=1)
-            )
+            pressing = present.repeat(len(model.actions), axis=1)
         else:
             for number, text in enumerate(texts):
                 with located(f"drive {text!r:.80}"):
@@ -78,8 +79,7 @@ class Drives:
         terms = products(clauses, len(free))
         nodes = max(len(free), int(np.abs(terms[:, 2:]).max(initial=0)))
         limits.require_within("actions and hidden nodes", nodes, FREE_NODES)
-        senses = np.column_stack([np.ones(len(data), bool), *levels.values()]).astype(np.int8) * 2 - 1
-        return cls(tuple(texts), pressing, terms, nodes, senses)
+        return cls(tuple(texts), pressing, terms, nodes, present.astype(np.int8) * 2 - 1)
 
 
 def _literals(text: str) -> list[tuple[str, bool]]:

@@ -16,6 +16,8 @@ from evobrain.machine import compiled
 from evobrain.networks.mapping import Network
 
 PHASES = ("before", "learning", "after")
+LEARNING, AFTER = 1, 2
+LANES = 32  # rows are padded to a multiple of this, so that no flip ends in a scalar loop
 LESSONS = 500_000_000  # A and a reach twice this, and are held in 32 bits
 # By the end of learning, the field of a state held throughout would be this many times a typical field.
 STRENGTH = {"always": 20.0, "good": 200.0}
@@ -41,28 +43,34 @@ class Optimiser:
 
     @property
     def default_rate(self) -> float:
-        nodes, (_, _, weights) = len(self.network.bias), self._rows
+        nodes, weights = len(self.network.bias), self._rows[-1]
         typical_field = np.sqrt(((weights**2).sum() + (self.network.bias**2).sum()) / nodes)
         return float(STRENGTH[self.learn] * typical_field / (nodes * self.lessons))
 
     @cached_property
-    def _rows(self) -> tuple[NDArray, NDArray, NDArray]:
+    def _rows(self) -> tuple[NDArray, NDArray, NDArray, NDArray]:
         W = self.network.W
         i, j = np.nonzero(W)
-        return np.searchsorted(i, np.arange(len(W) + 1)).astype(np.uint32), j.astype(np.uint32), W[i, j]
+        return (
+            np.searchsorted(i, np.arange(len(W) + 1)).astype(np.uint32),
+            i.astype(np.uint32),
+            j.astype(np.uint32),
+            W[i, j],
+        )
 
     def run(self, rate: float, stream: int) -> Course:
         nodes, length = len(self.network.bias), len(PHASES) * self.resets
         states, energy = np.empty((length, nodes), np.int8), np.empty(length)
-        counts = np.zeros((nodes, nodes), np.int32)
+        counts = np.zeros((nodes, nodes + -nodes % LANES), np.int32)
         always = self.learn == "always"
         _run(*self._rows, self.network.bias, float(rate), self.steps, always, stream, states, energy, counts)
-        return Course(states, energy + self.network.constant, counts)
+        return Course(states, energy + self.network.constant, counts[:, :nodes])
 
 
 @compiled
 def _run(
     starts: NDArray,
+    owners: NDArray,
     neighbours: NDArray,
     weights: NDArray,
     bias: NDArray,
@@ -74,65 +82,69 @@ def _run(
     energy: NDArray,
     A: NDArray,
 ) -> None:
-    N, resets = len(bias), len(states) // 3
-    s, a, g = np.ones(N, np.int32), np.zeros(N, np.int32), np.zeros(N, np.int64)
-    changed = np.zeros(N, np.int32)
-    field = bias.copy()  # from the original weights
-    for k in range(N):
-        field[k] += weights[starts[k] : starts[k + 1]].sum()
+    N, width, resets = len(bias), A.shape[1], len(states) // 3
+    s, a, g = np.zeros(width, np.int32), np.zeros(width, np.int32), np.zeros(width, np.int64)
+    field, listed = np.empty(N), np.zeros(N, np.uint32)  # the field is from the original weights
     reach = N if always else N - 1  # the variant learns no diagonal
-    t, best = 0, np.inf
+    s[:N], t, best = 1, 0, np.inf
 
-    def flip(k: int, t: int) -> None:
+    def flip(k: int, t: int, phase: int) -> None:
         old = s[k]
-        for edge in range(starts[k], starts[k + 1]):
-            field[neighbours[edge]] -= 2 * old * weights[edge]
-        if t:
-            now = np.int32(t)
-            if old > 0:
-                for i in range(N):
-                    summed = np.int32(a[i] + s[i] * now)
-                    g[i] -= np.int32(2 * (A[k, i] + summed))
-                    A[k, i] += 2 * summed
-            else:
-                for i in range(N):
-                    summed = np.int32(a[i] + s[i] * now)
-                    g[i] += np.int32(2 * (A[k, i] - summed))
-                    A[k, i] -= 2 * summed
-            g[k] += 2 * old * N * t
-            a[k] += 2 * old * t
+        twice, now = np.int32(2 * old), np.int32(t)
+        if phase == LEARNING:
+            for i in range(width):
+                summed = np.int32(a[i] + s[i] * now)
+                count = A[k, i]
+                g[i] -= np.int32(twice * count + 2 * summed)
+                A[k, i] = count + twice * summed
+            g[k] += twice * N * t
+            a[k] += twice * t
+        elif phase == AFTER:
+            for i in range(width):
+                g[i] -= np.int32(twice * A[k, i])
         s[k] = -old
 
     for reset in range(len(states)):
-        key, learning = stream_key(stream, reset), resets <= reset < 2 * resets
+        key, phase = stream_key(stream, reset), reset // resets
         changes = 0
         for k in range(N):  # listed first, since a branch on a coin is mispredicted half the time
-            changed[changes] = k
+            listed[np.uint64(changes)] = k
             changes += (random_bits(key, k) >> np.uint64(63) > 0) != (s[k] > 0)
         for change in range(changes):
-            flip(changed[change], t)
+            flip(listed[change], t, phase)
+        for i in range(N):
+            field[i] = bias[i]
+        for edge in range(len(weights)):
+            field[owners[edge]] += weights[edge] * s[neighbours[edge]]
 
-        pace = 1 if learning and always else 0
+        pace = 1 if phase == LEARNING and always else 0
         for first in range(0, steps, N):
             unsettled = 0
             for i in range(N):
                 unsettled += (field[i] + rate * (g[i] + s[i] * reach * (t + pace * first)) >= 0) != (s[i] > 0)
             if not unsettled:  # learning only reinforces the present state, so nothing more can flip
                 break
-            for step in range(first, min(first + N, steps)):
-                node, lessons = below(random_bits(key, N + step), N), t + pace * step
-                if (field[node] + rate * (g[node] + s[node] * reach * lessons) >= 0) != (s[node] > 0):
-                    flip(node, lessons)
+            for step in range(min(N, steps - first)):
+                listed[step] = below(random_bits(key, N + first + step), N)
+            for step in range(min(N, steps - first)):
+                node, now = listed[step], t + pace * (first + step)
+                if (field[node] + rate * (g[node] + s[node] * reach * now) >= 0) != (s[node] > 0):
+                    for edge in range(starts[node], starts[node + 1]):
+                        field[neighbours[edge]] -= 2 * s[node] * weights[edge]
+                    flip(node, now, phase)
         t += pace * steps
 
-        energy[reset] = 0.0
+        total = 0.0
         for i in range(N):
             states[reset, i] = s[i]
-            energy[reset] -= s[i] * (field[i] + bias[i]) / 2
-        if learning and not always and energy[reset] <= best:
-            t, best = t + 1, energy[reset]
-
-    for k in range(N):
-        for i in range(N):
-            A[k, i] += s[k] * (a[i] + s[i] * t)
-        A[k, k] *= always
+            total -= s[i] * (field[i] + bias[i]) / 2
+        energy[reset] = total
+        if phase == LEARNING and not always and total <= best:
+            t, best = t + 1, total
+        if reset == 2 * resets - 1:  # learning is over, so A can hold the counts themselves and g their field
+            for k in range(N):
+                g[k] += s[k] * reach * t
+                for i in range(N):
+                    A[k, i] += s[k] * (a[i] + s[i] * t)
+                A[k, k] *= always
+            t = 0

@@ -14,7 +14,7 @@ from evobrain.machine import in_parallel
 from evobrain.networks import damage, exact, mapping
 from evobrain.networks.clauses import NODES, Problem
 from evobrain.networks.mapping import Network
-from evobrain.networks.optimising import LESSONS, PHASES, STRENGTH, Optimiser
+from evobrain.networks.optimising import LESSONS, PHASES, STRENGTH, Course, Optimiser
 from evobrain.randomness import first_stream, resolve_seed
 from evobrain.studies import datasets
 
@@ -128,7 +128,8 @@ def hopfield(
     settings = {"problem": description, "learn": learn, "rate": rate, "resets": resets, "steps": steps}
     settings |= {"seeds": seeds, "solver_seconds": solver_seconds}
     asked = datasets.request("hopfield", None, settings=settings, seed=seed)
-    described = datasets.attributes(None, asked, _notes(scores, optimum)) | {"model": description["name"]}
+    notes = _notes(scores, optimum, mirrored=_is_mirrored(network, course))
+    described = datasets.attributes(None, asked, notes) | {"model": description["name"]}
     return datasets.dataset(variables, axes, described)
 
 
@@ -190,7 +191,13 @@ def _colouring(task: Problem, state: NDArray) -> dict[str, Any]:
     }
 
 
-def _notes(scores: NDArray, optimum: float) -> list[str]:
+def _is_mirrored(network: Network, course: Course) -> bool:
+    """Whether the final state is worse than all before learning, and its opposite is not."""
+    opposite = course.energy[-1] + 2 * network.bias @ course.states[-1]
+    return bool(opposite <= course.energy[: len(course.energy) // len(PHASES)].max() < course.energy[-1])
+
+
+def _notes(scores: NDArray, optimum: float, mirrored: bool) -> list[str]:
     notes = []
     if np.isinf(optimum):
         notes.append("The hard clauses cannot all hold, so there is no solution.")
@@ -198,6 +205,10 @@ def _notes(scores: NDArray, optimum: float) -> list[str]:
         notes.append("Every settled state of this seed violates a hard clause, so it found no solution.")
     elif np.isinf(scores[-1]):
         notes.append("The final state violates a hard clause, so it is no solution.")
+    if mirrored:
+        notes.append(
+            "The last reset fell into the mirror image of a better state, since Hebbian learning stores both alike."
+        )
     if np.isnan(optimum):
         notes.append(
             "The optimum was not proved, so there are no shares of seeds; more solver seconds may prove it."

@@ -54,7 +54,7 @@ def every_step(W, rate, resets, steps, stream):
 
 def speed():
     loops = {"compiled": numba.njit(every_step), "vectorised": numba.njit(every_step, fastmath=True)}
-    for people, resets in ((100, 500), (1000, 20)):
+    for people, resets in ((100, 500), (1000, 15)):
         network = Network.of(
             load_problem(liars(people, int(0.68 * people), np.random.default_rng(people)))[0]
         )
@@ -65,7 +65,8 @@ def speed():
         row = {"nodes": people, "million_steps_a_second": 3 * resets * optimiser.steps / ours / 1e6}
         for name, loop in loops.items():
             loop(network.W, rate, 1, 1, 1)
-            seconds, ends = timed(loop, network.W, rate, resets, optimiser.steps, 1)
+            trials = [timed(loop, network.W, rate, resets, optimiser.steps, 1) for _ in range(3)]
+            seconds, ends = min(trials, key=lambda trial: trial[0])
             assert np.array_equal(ends, states)
             row[f"times_{name}"] = seconds / ours
         yield row
