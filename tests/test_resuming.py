@@ -95,7 +95,10 @@ def test_the_command_resumes_from_its_folder(command):
             seed=123,
         )
     assert "checkpoint.npz" in command("solve", "berries", "--out", "run", status=2)
-    assert command("evolve", "berries", "--generations", 9, "--out", "run", "--json")["seed"] == 123
+    assert (
+        command("evolve", "berries", "--generations", 9, "--out", "run", "--overwrite", "--json")["seed"]
+        == 123
+    )
     assert not Path("run/checkpoint.npz").exists()
 
 

@@ -1,6 +1,7 @@
 """The commands on encounters: solve, evolve, score and act."""
 
 import sys
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -37,24 +38,9 @@ def evolve(
     With --out, a long run keeps a checkpoint there, and the same command resumes it.
     """
     from evobrain.cli import output
-    from evobrain.files.checkpoints import Checkpoint
-    from evobrain.files.folders import CHECKPOINT_NAME, claim
     from evobrain.studies.evolve import plan
 
-    if out and overwrite:
-        (out / CHECKPOINT_NAME).unlink(missing_ok=True)
-    checkpoint = Checkpoint(out / CHECKPOINT_NAME) if out else None
-    evolution = plan(eb.load(model, **parameters), checkpoint=checkpoint, **options.given(settings))
-    if out:
-        claim(out, evolution.request, overwrite, resuming=True)
-    with output.progress_bar() as show:
-        progress = show and (
-            lambda now, regret: show(
-                now, evolution.last_generation, "Generation {:,}, regret {:.3g}", now, regret
-            )
-        )
-        run = evolution.run(progress, checkpoint)
-    output.deliver(run, as_json, out, overwrite, resuming=True)
+    output.deliver_run(partial(plan, eb.load(model, **parameters)), settings, as_json, out, overwrite)
 
 
 @click.command()

@@ -13,15 +13,8 @@ from evobrain.errors import InputError, unknown
 
 sampling = options.together(
     click.option("--cycles", type=int, default=1_000, show_default=True, help="The length of a life."),
-    click.option("--seed", type=int, help="Fixes the result.  [default: drawn and reported]"),
-    options.as_json,
-    click.option(
-        "--out",
-        type=click.Path(file_okay=False, path_type=Path),
-        metavar="FOLDER",
-        help="Save the result and its figure here.",
-    ),
-    options.overwrite,
+    options.seed,
+    options.delivery,
 )
 
 
@@ -74,22 +67,9 @@ def evolve_learner(as_json: bool, out: Path | None, overwrite: bool, **settings:
     With --out, a long run keeps a checkpoint there, and the same command resumes it.
     """
     from evobrain.cli import output
-    from evobrain.files.checkpoints import Checkpoint
-    from evobrain.files.folders import CHECKPOINT_NAME, claim
     from evobrain.studies.learning import Schooling
 
-    if out and overwrite:
-        (out / CHECKPOINT_NAME).unlink(missing_ok=True)
-    checkpoint = Checkpoint(out / CHECKPOINT_NAME) if out else None
-    if checkpoint and settings["seed"] is None:
-        settings["seed"] = checkpoint.seed
-    evolution = Schooling(**options.given(settings))
-    if out:
-        claim(out, evolution.request, overwrite, resuming=True)
-    with output.progress_bar() as show:
-        progress = show and (lambda now, _: show(now, evolution.last_generation, "Generation {:,}", now))
-        run = evolution.run(progress, checkpoint)
-    output.deliver(run, as_json, out, overwrite, resuming=True)
+    output.deliver_run(Schooling, settings, as_json, out, overwrite)
 
 
 def _agent(text: str) -> Any:

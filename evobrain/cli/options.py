@@ -40,9 +40,8 @@ def together(*decorators: Callable[[Command], Command]) -> Callable[[Command], C
     return lambda command: reduce(lambda made, decorate: decorate(made), reversed(decorators), command)
 
 
-study_options = together(
-    click.argument("model"),
-    parameters,
+seed = click.option("--seed", type=int, help="Fixes the result.  [default: drawn and reported]")
+delivery = together(
     as_json,
     click.option(
         "--out",
@@ -52,6 +51,7 @@ study_options = together(
     ),
     overwrite,
 )
+study_options = together(click.argument("model"), parameters, delivery)
 
 
 def _basis(context: click.Context, option: click.Parameter, given: tuple[str, ...]) -> Any:
@@ -94,7 +94,7 @@ evolution = together(
     click.option(
         "--generations", type=int, help="Run exactly this many.  [default: until converged, at most 10000]"
     ),
-    click.option("--seed", type=int, help="Fixes the result.  [default: drawn and reported]"),
+    seed,
     click.option("--algorithm", metavar="ga|cma", help="A genetic algorithm or CMA-ES.  [default: ga]"),
     click.option(
         "--selection", metavar="NAME", help="tournament, truncation or proportional.  [default: tournament]"

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from importlib import import_module
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 import xarray as xr
@@ -15,8 +15,13 @@ from rich.console import Console, Group
 from rich.progress import Progress
 
 import evobrain as eb
-from evobrain.files.folders import BRAIN_NAME, FIGURE_NAME, claim, clear_beside_result
+from evobrain.cli import options
+from evobrain.files.checkpoints import Checkpoint
+from evobrain.files.folders import BRAIN_NAME, CHECKPOINT_NAME, FIGURE_NAME, claim, clear_beside_result
 from evobrain.files.results import RESULT_NAME
+
+if TYPE_CHECKING:
+    from evobrain.studies.runs import Run
 
 # Modules with summary(result) for people and record(result) for JSON, each loaded only for its own studies
 PRINTERS = {
@@ -59,6 +64,28 @@ def deliver(
     eb.plot(result, out / FIGURE_NAME)
     if not as_json:
         click.echo(f"\nSaved {', '.join(map(str, saved))} and {out / FIGURE_NAME}")
+
+
+def deliver_run(
+    plan: Callable[..., "Run"], settings: dict[str, Any], as_json: bool, out: Path | None, overwrite: bool
+) -> None:
+    """Make an evolution from the settings, and run it with a progress bar and, in `out`, a checkpoint."""
+    checkpoint = Checkpoint(out / CHECKPOINT_NAME, overwrite=overwrite) if out else None
+    run = plan(**({"seed": checkpoint.seed} if checkpoint else {}) | options.given(settings))
+    if out:
+        claim(out, run.request, overwrite, resuming=True)
+    with progress_bar() as bar:
+        words = "Generation {:,}, {:.3g} to go"
+        result = run.run(
+            bar
+            and (
+                lambda now, left: bar(
+                    now, run.last_generation, words if math.isfinite(left) else "Generation {:,}", now, left
+                )
+            ),
+            checkpoint,
+        )
+    deliver(result, as_json, out, overwrite, resuming=True)
 
 
 def print_json(record: Mapping[str, Any]) -> None:

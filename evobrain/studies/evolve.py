@@ -48,12 +48,12 @@ def evolve(
     boundaries, ordered. Real lives and contests run for a default length, and are judged as populations.
     """
     saved = None if checkpoint is None else Checkpoint(checkpoint, checkpoint_seconds)
-    return plan(model, basis, saved, **options).run(progress, saved)
+    if saved and options.get("seed") is None:
+        options["seed"] = saved.seed
+    return plan(model, basis, **options).run(progress, saved)
 
 
-def plan(model: Any, basis: Any = None, checkpoint: Checkpoint | None = None, **options: Any) -> Run:
-    if checkpoint and options.get("seed") is None:
-        options["seed"] = checkpoint.seed
+def plan(model: Any, basis: Any = None, **options: Any) -> Run:
     if not callable(model):  # a function is a sampler of encounters
         model = load(model)
     if isinstance(model, Lifetime):

@@ -16,8 +16,6 @@ from evobrain.evolution.loop import Loop
 from evobrain.evolution.settings import Settings
 from evobrain.evolution.stock import Toolbox, own_entries, signature
 from evobrain.files.checkpoints import Checkpoint
-from evobrain.files.fingerprints import fingerprint
-from evobrain.files.versions import versions
 from evobrain.machine import serial_blas
 from evobrain.randomness import resolve_seed
 
@@ -80,13 +78,9 @@ class Run(ABC):
         with serial_blas():
             loop.begin()
             finished = self.observe(0, loop.genomes, loop.fitness)
+            founders = loop.fitness
             if checkpoint:
-                # The founders' fitness tells apart arrays and functions, which the request only names.
-                identity = self.request | {
-                    "world or basis": fingerprint(loop.fitness),
-                    "version": versions()["evobrain"],
-                }
-                self._resume(checkpoint.state_of(identity))
+                self._resume(checkpoint.state_of(self.request, founders))
             while True:
                 if progress:
                     progress(loop.generation, self.regret)
@@ -94,7 +88,7 @@ class Run(ABC):
                     return self.report()
                 if checkpoint and time.monotonic() >= checkpoint.due:
                     memory = {f"run/{name}": np.asarray(array) for name, array in self.memory().items()}
-                    checkpoint.write(identity, loop.state() | memory)
+                    checkpoint.write(self.request, founders, loop.state() | memory)
                 loop.advance()
                 finished = self.observe(loop.generation, loop.genomes, loop.fitness)
 
