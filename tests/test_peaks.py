@@ -266,3 +266,35 @@ def test_measures_tell_smooth_from_rugged():
 def test_bad_options(options):
     with pytest.raises(eb.InputError, match=next(iter(options))):
         eb.landscape("berries", **options)
+
+
+def test_an_indicator_for_each_datum_spans_at_any_size():
+    result = eb.landscape(random_world(1, data=2000), "linear", seed=1)
+    assert result["verdict"] == "single-peak"
+    assert result["choice"].equals(result["optimal_choice"])
+
+
+@pytest.mark.parametrize(("data", "degree"), [(10, 3), (14, 13), (12, 11), (21, 20)])
+@pytest.mark.parametrize("skew", [0, 2, 6])
+def test_rounding_leads_to_unknown_and_never_to_a_false_bound(data, degree, skew):
+    """A polynomial can change sign as often as its degree, wherever the data lie."""
+    rng = np.random.default_rng(data)
+    sizes = np.sort(np.exp(skew * rng.normal(size=data))) if skew else np.arange(data)
+    gains = rng.random(data) * (-1) ** np.arange(data)
+    best = np.zeros((degree + 1, 2))  # by changes of sign so far, and the latest action
+    for gain in gains:
+        best[1:] = np.maximum(best[1:], best[:-1, ::-1])
+        best[:, 1] += gain
+    payoff = np.column_stack([0 * gains, data * gains])
+    world = eb.Encounter.from_arrays(np.full(data, 1 / data), np.eye(data), payoff, data=sizes)
+    result = eb.landscape(world, f"polynomial:{degree}", climbs=4, seed=1)
+    assert result["basis_optimum_low"] - 1e-9 <= best.max() <= result["basis_optimum_high"] + 1e-9
+    assert degree < data - 1 or result["verdict"] != "local-maxima"
+    assert skew or result["complete"]
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_close_data_leave_no_false_facets_among_three_actions(seed):
+    world, features, _ = small_world(seed, 12, 3, 2, tidy=False)
+    features[6:, 1] = features[:6, 1] + 1e-5
+    assert eb.landscape(world, features, seed=1)["cells"] == 3 * 12 * 11 + 3

@@ -10,7 +10,9 @@ from numpy.typing import NDArray
 from evobrain.machine import compiled
 
 EMPTY = 1e-13  # radians; a cone no wider than this has no inside
-REDUNDANT = 1e-11  # radians; a wall this close to the cone of the others cuts nothing off
+REDUNDANT = 1e-12  # radians; a wall this close to the cone of the others cuts nothing off
+FIRM = 1e-5  # radians; among walls more nearly dependent than this, a coincidence may be a narrow miss
+ROUNDING = 1e-14
 SIMPLICES = 16  # the most that are kept for a cell
 
 
@@ -34,11 +36,19 @@ def _remove_parts(frame: NDArray, row: int, first: int, last: int, parts: NDArra
 
 @compiled(fastmath={"reassoc", "contract"}, _nrt=False)  # counting references would cost more than the work
 def _project(
-    rows: NDArray, count: int, target: int, zero: float, active: NDArray, frame: NDArray, parts: NDArray
+    rows: NDArray,
+    count: int,
+    target: int,
+    zero: float,
+    firm: float,
+    active: NDArray,
+    frame: NDArray,
+    parts: NDArray,
 ) -> tuple[int, float]:
     """Project rows[target] on the cone of rows[:count]. Returns how many are `active`, and the distance.
 
-    The residual is left in frame[n]. The distance is NaN if rounding kept the search from ending.
+    The residual is left in frame[n]. The distance is NaN if rounding leaves it in doubt.
+    A distance up to `zero` is 0, provided that the active rows are independent by more than `firm`.
     `frame` and `parts` are the QR factors of the active rows; the last two rows of `parts` are weights.
     """
     n, size = rows.shape[1], 0
@@ -47,9 +57,15 @@ def _project(
         frame[n, k], parts[n, k] = rows[target, k], 0.0
     for _ in range(100 + 30 * n):
         distance = np.sqrt(_dot(frame, n, frame, n))
-        if distance <= zero or size == n:
-            return size, 0.0
-        entering, steepest = -1, 1e-14 * distance
+        noise = 0.0  # heavy weights magnify the rounding in the rows
+        for i in range(size):
+            noise += ROUNDING * parts[weights, i]
+        if distance <= max(zero, noise) or size == n:
+            firmness, lightest = 1.0, 1.0 if size == n else 0.0
+            for i in range(size):
+                firmness, lightest = min(firmness, parts[i, i]), min(lightest, parts[weights, i])
+            return size, 0.0 if firmness > firm or firmness * lightest > EMPTY else np.nan
+        entering, steepest = -1, ROUNDING * distance
         for j in range(count):
             slope = _dot(rows, j, frame, n)
             if slope > steepest:
@@ -102,9 +118,12 @@ def centre(walls: NDArray) -> tuple[NDArray, float, NDArray]:
         for k in range(n if j < count else 0):
             lifted[j, k] = walls[j, k]
     active, frame, parts = np.zeros(n + 1, np.int64), np.zeros((n + 2, n + 1)), np.zeros((n + 4, n + 1))
-    size, distance = _project(lifted, count, count, EMPTY, active, frame, parts)
+    size, distance = _project(lifted, count, count, EMPTY, FIRM, active, frame, parts)
     if distance == 0:
-        return point[0], 0.0, active[:size]
+        for weight in parts[n + 2, :size]:
+            if ROUNDING < weight < FIRM**2:  # too small to trust, and too large to be 0
+                distance = np.nan
+        return point[0], distance, active[:size]
     length, margin = 1e-300, 1.0
     for k in range(n):
         length += frame[n + 1, k] ** 2
@@ -157,7 +176,7 @@ def _facets(walls: NDArray, inside: NDArray, wanted: NDArray, enough: NDArray, f
         while wanted[j] and not found[j] and not _in_a_simplex(walls, j, inverses, simplices):
             for k in range(n):
                 known[facets, k] = walls[j, k]
-            size, distance = _project(known, facets, facets, REDUNDANT, active, frame, parts)
+            size, distance = _project(known, facets, facets, REDUNDANT, FIRM**2, active, frame, parts)
             if np.isnan(distance):
                 return False
             if distance == 0:

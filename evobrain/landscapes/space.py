@@ -14,6 +14,8 @@ MOST_ENTRIES = 20_000_000  # of data x pairs of actions x genes
 MOST_GENES = 600
 REDUNDANT = 1e-11  # a direction this much weaker than the strongest is rounding noise
 PARALLEL = 1e-12  # radians
+ALIKE, CROWDED = 1e-15, 1e-7  # radians between two data's basis functions
+ROUNDING, BALANCINGS = 1e-14, 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -105,6 +107,30 @@ class Space:
         sides[datum, first, second], sides[datum, second, first] = 2 * plane + flipped, 2 * plane + ~flipped
         both = np.stack([normals[order[new]], -normals[order[new]]], axis=1)
         return both.reshape(2 * len(both), self.dimensions), sides
+
+
+def keeps_every_function(genetics: Genetics, rows: NDArray) -> bool:
+    """Whether all that the space drops as redundant really is, and is not just small beside the rest.
+
+    Powers of a sense that ranges over many orders of magnitude fail this.
+    """
+    balanced = genetics.basis.terms(genetics.model.cells.data[rows]).matrix()
+    for _ in range(BALANCINGS):  # Ruiz's scaling, after which no row or column is negligible
+        for axis in (0, 1):
+            largest = np.abs(balanced).max(axis=axis, keepdims=True)
+            balanced /= np.sqrt(np.where(largest > 0, largest, 1))
+    kept = np.linalg.matrix_rank(unit(genetics.terms.at(rows).matrix()), rtol=100 * REDUNDANT)
+    return bool(np.linalg.matrix_rank(balanced, rtol=ROUNDING) == kept)
+
+
+def keeps_data_apart(genetics: Genetics, space: Space) -> bool:
+    """Whether no two data are so nearly alike that they and a third could bound a cell too narrow to see."""
+    if space.dimensions <= 2 or not genetics.exact:
+        return True
+    rows = unit(genetics.basis.terms(genetics.model.cells.data[space.rows]).matrix())
+    order = np.argsort(rows @ np.random.default_rng(0).normal(size=rows.shape[1]))
+    gaps = np.linalg.norm(np.diff(rows[order], axis=0), axis=1)
+    return not np.any((gaps > ALIKE) & (gaps < CROWDED))
 
 
 def unit(vectors: NDArray) -> NDArray:

@@ -32,6 +32,19 @@ def requirement_weights(genetics: Genetics) -> NDArray:
     return (np.eye(len(parts))[:, :, None] * weights).reshape(len(parts), -1)
 
 
+def by_indicators(genetics: Genetics) -> NDArray | None:
+    """The genome of F = G, if each datum has a function to itself, as with one categorical sense."""
+    terms, loss = genetics.terms, genetics.model.solution.loss
+    if not (genetics.whole and genetics.exact and genetics.basis.shared) or terms.functions < len(loss):
+        return None
+    for columns, values in zip(terms.columns.T, terms.values.T, strict=True):
+        if np.all(values == 1) and np.bincount(columns).max() == 1:
+            genes = np.zeros((loss.shape[1], terms.functions))
+            genes[:, columns] = -loss.T
+            return genes.ravel()
+    return None
+
+
 def ranking_point(space: Space) -> NDArray | None:
     """A point that ranks the actions as G does on each listed datum, if there is one."""
     better = space.loss[:, :, None] < space.loss[:, None, :] * (1 - TIE)

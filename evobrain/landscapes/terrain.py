@@ -12,7 +12,7 @@ from evobrain.encounters.scoring import Scorer
 from evobrain.landscapes import continuous, spanning
 from evobrain.landscapes.atlas import Atlas, enumerate_cells
 from evobrain.landscapes.bounds import least_regret
-from evobrain.landscapes.space import MOST_ENTRIES, Space
+from evobrain.landscapes.space import MOST_ENTRIES, Space, keeps_data_apart, keeps_every_function
 
 MOST_CELLS = 200_000
 NANOSECONDS_A_CLIMB = 5e7
@@ -60,10 +60,19 @@ class Terrain:
         return None if isinstance(self.cells, Sample) else self.space
 
     @cached_property
+    def searchable(self) -> Space | None:
+        """The space, if it is sure to hold every brain, as any claim that none is fitter needs."""
+        space = self.listed
+        sound = space and keeps_every_function(self.genetics, space.rows)
+        return space if space and sound and keeps_data_apart(self.genetics, space) else None
+
+    @cached_property
     def requirement(self) -> NDArray | None:
         """The genome of a brain that ranks the actions as G does, which proves that there is one peak."""
         if self.genetics.whole and spanning.always_spans(self.genetics.basis):
             return self.genetics.genome(spanning.requirement_weights(self.genetics))
+        if (genome := spanning.by_indicators(self.genetics)) is not None:
+            return genome
         if not self.genetics.model.solution.loss.any() and not isinstance(self.cells, Sample):
             return np.zeros(self.genetics.genes)
         if self.listed is None or not self.listed.dimensions:
@@ -80,7 +89,7 @@ class Terrain:
     @cached_property
     def atlas(self) -> Atlas | None:
         """Every cell, where that is feasible and the cells have the true landscape's peaks."""
-        space = self.listed
+        space = self.searchable
         if space is None or (self.binned and not continuous.is_one_threshold(space, self.binned)):
             return None
         return enumerate_cells(space, self.most_cells)
@@ -117,12 +126,10 @@ class Terrain:
     def bounds(self, genome: NDArray, climbs: int) -> Best:
         """A brain at least as good as this one, and how much better the best can be."""
         regret, floor = float(self.regrets(genome[None])[0]), 0.0
-        if self.listed and not self.binned:
+        if (space := self.searchable) and not self.binned:
             steps = self.steps(climbs)
-            point, floor = least_regret(
-                self.listed, genome @ self.listed.from_genes, steps, ROWS_A_CLIMB * climbs
-            )
-            other = point @ self.listed.to_genes
+            point, floor = least_regret(space, genome @ space.from_genes, steps, ROWS_A_CLIMB * climbs)
+            other = point @ space.to_genes
             if (checked := float(self.regrets(other[None])[0])) < regret:
                 genome, regret = other, checked
         closed = regret - floor <= self.resolution + 1e-12 * regret and not isinstance(self.cells, Sample)

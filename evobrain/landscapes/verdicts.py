@@ -67,13 +67,14 @@ def _enumerated(terrain: Terrain, atlas: Atlas) -> Survey | None:
 
 
 def _climbed(terrain: Terrain, climbs: int, seed: int) -> Survey:
-    space, champion = terrain.listed, evolved(terrain, seed)
+    space, champion = terrain.searchable, evolved(terrain, seed)
     if space is None or not space.dimensions:
-        reason = (
-            "The sense data are a sample, on which nothing can be proved"
-            if isinstance(terrain.cells, Sample)
-            else "The landscape is past the size at which its cells can be searched"
-        )
+        if isinstance(terrain.cells, Sample):
+            reason = "The sense data are a sample, on which nothing can be proved"
+        elif terrain.space:
+            reason = "Some basis functions, or some data, are so nearly alike that rounding could hide cells"
+        else:
+            reason = "The landscape is past the size at which its cells can be searched"
         evidence = f"{reason}. Only a short evolution was tried, for a bound on the best brain."
         return Survey(
             UNKNOWN, evidence, terrain.bounds(champion, climbs), np.zeros((0, len(champion))), np.zeros(0)

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from evobrain.errors import InputError
 from evobrain.plots.style import BLUE, GREEN, GREY, INK, ORANGE, RED, SKY, legend_below, shortened, styled
 
-MOST_LABELS, MOST_PEAKS = 6, 60
+MOST_LABELS, MOST_PEAKS = 3, 60
 HOLE = 0.5  # the radius of the lowest fitness, where the highest has 1 more
 
 
@@ -51,6 +51,7 @@ def plot_peaks(result: xr.Dataset, axes: Axes | None = None) -> Axes:
     sizes = next((result[name].values for name in ("basin_cells", "arrivals") if name in result), np.ones(1))
     with styled(axes) as axes:
         axes.axhline(float(result["optimum"]), color=GREEN, ls="--", lw=1, label="Bayes optimum")
+        axes.axhline(float(result["blind"]), color=GREY, ls=":", lw=1, label="best blind action")
         if result["basis_optimum"].isnull():
             bounds = (float(result[f"basis_optimum_{end}"]) for end in ("low", "high"))
             axes.axhspan(*bounds, color=ORANGE, alpha=0.2, lw=0, label="basis optimum")

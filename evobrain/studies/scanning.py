@@ -1,9 +1,11 @@
 """Exact scans: one segment or ray, and a fan of rays that tests Worden's theorem."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import xarray as xr
+from numpy.typing import NDArray
 
 from evobrain import limits
 from evobrain.encounters.bases.fitting import fit_basis
@@ -41,19 +43,17 @@ def scan(
         raise InputError("start: expected a brain, or weights of shape (actions, functions)")
     scores = brains["start"].scores
     if direction is not None:
-        slopes, length = brains["direction"].scores, np.inf
+        profile = scans.scan(scores, brains["direction"].scores, loss)
     elif end is not None:
-        slopes, length = brains["end"].scores - scores, 1.0
-    else:  # G, with each datum on the brain's own scale, so that rare data do not all change at the very end
-        sizes, stakes = np.ptp(scores, axis=1, keepdims=True), loss.max(axis=1, keepdims=True)
-        scores = scores - scores.max(axis=1, keepdims=True)
-        target = -loss / np.where(stakes > 0, stakes, 1) * np.where(sizes > 0, sizes, 1)
-        slopes, length = target - scores, 1.0
-    profile = scans.scan(scores, slopes, loss, length)
+        profile = scans.scan(scores, brains["end"].scores - scores, loss, 1.0)
+    else:  # as a ray, which has the same brains and keeps the digits of breakpoints near the end
+        expected = -loss / np.maximum(model.chances, 1e-300)[:, None]  # (2.9)
+        profile = scans.scan(scores, expected * (_size(model, scores) / _size(model, expected)), loss)
+        profile = replace(profile, breakpoints=profile.breakpoints / (1 + profile.breakpoints))
     optimum = model.solution.optimum
     variables = {
         **_yardsticks(model),
-        "length": length,
+        "length": 1.0 if direction is None else np.inf,
         "first": optimum - profile.regrets[0],
         "last": optimum - profile.regrets[-1],
         "rises": np.count_nonzero(profile.gains > 0),
@@ -87,14 +87,13 @@ def rays(
         np.random.default_rng(seed),
     )
 
-    def size(array: np.ndarray) -> float:
-        return float(model.chances @ np.ptp(array, axis=1)) or 1.0
-
     fitness, counts, largest = np.empty((count, len(DISTANCES))), np.empty((count, 3), int), 0.0
     with serial_blas():
         for ray in range(count):
             slopes = terms.scores(genetics.weights(rng.normal(size=(1, genetics.genes)))[0])
-            profile = scans.scan(scores, slopes * (size(scores) / size(slopes)), solution.loss)
+            profile = scans.scan(
+                scores, slopes * (_size(model, scores) / _size(model, slopes)), solution.loss
+            )
             fitness[ray] = solution.optimum - profile.regrets[np.searchsorted(profile.breakpoints, DISTANCES)]
             counts[ray] = len(profile.gains), np.count_nonzero(profile.gains > 0), profile.rising_data
             largest = max(largest, profile.gains.max(initial=0.0))
@@ -114,6 +113,10 @@ def rays(
     asked = datasets.request("rays", model, settings=settings, seed=seed)
     described = datasets.attributes(model, asked, _notes(model)) | {"basis": fitted.name}
     return datasets.dataset(variables, {"distance": DISTANCES}, described)
+
+
+def _size(model: Encounter, scores: NDArray) -> float:
+    return float(model.chances @ np.ptp(scores, axis=1)) or 1.0
 
 
 def _yardsticks(model: Encounter) -> dict[str, float]:
