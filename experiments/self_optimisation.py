@@ -54,7 +54,7 @@ for weighting, (above, below) in zip(("equal", "proper", "length"), figure.subpl
     shown = max(runs, key=lambda run: float(run["final_share"]))
     how = "from good states" if shown is runs[1] else "at every step"
     reached = f"{float(shown['final_share']):.0%} of seeds end at the optimum, {float(shown['optimum']):,.0f}"
-    title = f"{weighting.capitalize()} weighting, learning {how}\n{reached}"
+    title = f"{weighting.capitalize()} weights, {how}, rate {float(shown['rate']):.2g}\n{reached}"
     eb.plot_energy(shown, above).set_title(title, loc="left")
     above.spines[["top", "right"]].set_visible(False)
     eb.plot_map(shown, below)

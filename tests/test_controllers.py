@@ -1,6 +1,7 @@
 """Drives as a controller, the agent with needs, and Grim's sentences."""
 
 import itertools
+from statistics import NormalDist
 
 import numpy as np
 import pytest
@@ -64,7 +65,7 @@ def test_a_youth_is_plain_hebbian_learning(learning):
     joint, senses = BERRIES.prior[:, None] * BERRIES.cells.likelihood, drives.senses
     centred = BERRIES.payoff - BERRIES.prior @ BERRIES.payoff.mean(axis=1)
     reward = centred / np.sqrt(BERRIES.prior @ (centred**2).mean(axis=1))
-    for brain, choices in enumerate(Controller(BERRIES, drives, learning, 30, 8.0).choices(weights, 7)):
+    for brain, choices in enumerate(Controller(drives, learning, 30, 8.0).choices(weights, 7)):
         key, W = np.uint64(stream_key(7, brain)), np.zeros((senses.shape[1], 2))
         urges = (senses > 0) @ weights[brain].reshape(-1, 2)
         for moment in range(30):
@@ -187,3 +188,16 @@ def test_small_minds_are_saved_replayed_and_drawn(tmp_path):
         assert eb.load_result(eb.save(run, tmp_path / f"{name}.nc")).identical(run)
         assert eb.replay(run).equals(run)
         assert eb.plot(run).axes[0].lines
+
+
+@pytest.mark.parametrize(("sign", "threshold"), [(">", 0.123), (">=", 1.7), (">", 30)])
+def test_a_threshold_on_a_continuous_sense_is_scored_exactly(sign, threshold):
+    laws = {
+        state: {"distribution": "normal", "mean": mean, "sd": 1} for state, mean in (("no", 0), ("yes", 2))
+    }
+    actions = {"wait": {"no": 1, "yes": 0}, "run": {"no": 0, "yes": 1}}
+    world = eb.load({"states": {"no": 0.5, "yes": 0.5}, "senses": {"x": laws}, "actions": actions})
+    run = eb.control(world, [f"x {sign} {threshold} -> run"], weights=1)
+    right = (NormalDist(0).cdf(threshold) + 1 - NormalDist(2).cdf(threshold)) / 2
+    assert float(run["regret"]) == pytest.approx(NormalDist().cdf(1) - right, abs=1e-12)
+    assert eb.control(world, seed=1, generations=20)["regret"] < run["gap"] / 100

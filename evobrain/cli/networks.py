@@ -39,7 +39,10 @@ def hopfield(file: str, as_json: bool, out: Path | None, overwrite: bool, **sett
     """
     from evobrain.cli import output
 
-    output.deliver(eb.hopfield(file, **options.given(settings)), as_json, out, overwrite)
+    with output.progress_bar() as show:
+        progress = show and (lambda done, seeds: show(done, seeds, "Seed {:,} of {:,}", done, seeds))
+        result = eb.hopfield(file, progress=progress, **options.given(settings))
+    output.deliver(result, as_json, out, overwrite)
 
 
 @click.command()
@@ -75,6 +78,8 @@ def control(
     """Evolve the weights of a Hopfield controller's drives in MODEL, and give its regret."""
     from evobrain.cli import output
 
-    output.deliver(
-        eb.control(eb.load(model, **parameters), **options.given(settings)), as_json, out, overwrite
-    )
+    with output.progress_bar() as show:
+        total, words = settings["generations"], "Generation {:,}, regret {:.3g}"
+        progress = show and (lambda now, regret: show(now, total, words, now, regret))
+        result = eb.control(eb.load(model, **parameters), progress=progress, **options.given(settings))
+    output.deliver(result, as_json, out, overwrite)

@@ -1,6 +1,7 @@
 """A network as a controller: clamp the senses, relax, act."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,30 +17,54 @@ TIE = 1e-12  # of the total weight; a smaller field is rounding
 
 @dataclass(frozen=True, eq=False)
 class Controller:
-    model: Encounter
     drives: Drives
     learning: str
     encounters: int  # in a youth spent learning
     rate: float
 
+    @property
+    def model(self) -> Encounter:
+        return self.drives.world
+
     def choices(self, weights: NDArray, stream: int) -> NDArray:
         """The action that each row of drive weights takes on each datum, after a youth of its own."""
-        model, drives = self.model, self.drives
-        joint = model.prior[:, None] * model.cells.likelihood
-        mean = model.prior @ model.payoff.mean(axis=1)
-        spread = np.sqrt(model.prior @ ((model.payoff - mean) ** 2).mean(axis=1)) or 1.0
-        encounters = self.encounters * (self.learning != "none")
-        step = self.rate / (self.encounters * drives.senses.shape[1])
-        choices = np.empty((len(weights), len(drives.pressing)), np.int16)
-        work = len(weights) * (len(drives.pressing) + encounters) * (3 * len(drives.terms) + 50)
-        brain = np.asarray(weights, float), drives.terms, drives.pressing, drives.senses, drives.nodes
-        youth = np.cumsum(joint), (model.payoff - mean) / spread, encounters, step, self.learning == "reward"
-        in_parallel(_live, len(weights), work, *brain, *youth, stream, choices)
-        return choices
+        return self._by_percept(weights, stream)[:, self._percepts[1]]
 
     def regrets(self, weights: NDArray, stream: int) -> NDArray:
-        loss = self.model.solution.loss
-        return loss[np.arange(len(loss)), self.choices(weights, stream)].sum(axis=1)
+        return self._loss[np.arange(len(self._loss)), self._by_percept(weights, stream)].sum(axis=1)
+
+    def _by_percept(self, weights: NDArray, stream: int) -> NDArray:
+        drives, (examples, _) = self.drives, self._percepts
+        encounters = self.encounters * (self.learning != "none")
+        step = self.rate / (self.encounters * drives.senses.shape[1])
+        choices = np.empty((len(weights), len(examples)), np.int16)
+        work = len(weights) * (len(examples) + encounters) * (3 * len(drives.terms) + 50)
+        brain = drives.terms, drives.pressing[examples], drives.senses[examples], drives.nodes
+        youth = *self._experience, encounters, step, self.learning == "reward"
+        in_parallel(_live, len(weights), work, np.asarray(weights, float), *brain, *youth, stream, choices)
+        return choices
+
+    @cached_property
+    def _percepts(self) -> tuple[NDArray, NDArray]:
+        """Data that the network cannot tell apart are one percept: an example of each, and each datum's."""
+        seen = np.packbits(np.hstack([self.drives.pressing, self.drives.senses > 0]), axis=1)
+        _, first, kind = np.unique(seen, axis=0, return_index=True, return_inverse=True)
+        return np.unique(first[kind.ravel()], return_inverse=True)
+
+    def _pooled(self, by_datum: NDArray) -> NDArray:
+        return np.transpose([np.bincount(self._percepts[1], column) for column in by_datum.T])
+
+    @cached_property
+    def _loss(self) -> NDArray:
+        return self._pooled(self.model.solution.loss)
+
+    @cached_property
+    def _experience(self) -> tuple[NDArray, NDArray]:
+        """The cumulative chances of (state, percept), and the payoffs standardised over random actions."""
+        model = self.model
+        centred = model.payoff - model.prior @ model.payoff.mean(axis=1)
+        spread = np.sqrt(model.prior @ (centred**2).mean(axis=1)) or 1.0
+        return np.cumsum(self._pooled(model.prior * model.cells.likelihood.T).T), centred / spread
 
 
 @compiled

@@ -13,17 +13,19 @@ from evobrain.encounters.model import Encounter
 from evobrain.errors import InputError, listing, located, unknown
 from evobrain.networks.clauses import Clause
 from evobrain.networks.mapping import products
+from evobrain.networks.thresholds import cut_at, default_thresholds
 
 DRIVES = 10_000
 FREE_NODES = 200  # actions and hidden nodes
 COMPARISONS = {">=": np.greater_equal, "<=": np.less_equal, ">": np.greater, "<": np.less}
-COMPARISON = re.compile(r"(.+?) ?([<>]=?) ?([-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?)")
+COMPARISON = re.compile(r"(.+?) ?([<>]=?) ?([-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d{1,2})?)")
 
 
 @dataclass(frozen=True, eq=False)
 class Drives:
     """With the senses clamped, a drive is either met already or a clause on the free nodes, actions first."""
 
+    world: Encounter  # a continuous sense is cut at every threshold
     texts: tuple[str, ...]
     pressing: NDArray  # (data, drives): whether the senses leave it unmet
     terms: NDArray  # `products` of the drives' free parts
@@ -33,21 +35,17 @@ class Drives:
     @classmethod
     def of(cls, model: Encounter, texts: Sequence[str] | None, hidden: Sequence[str]) -> "Drives":
         """By default each action has a drive of its own, and one from each level of each sense."""
-        if isinstance(model.cells, Intervals | Sample):
-            raise InputError(f"{model.name}: drives need sense data that can be listed, and these cannot")
-        data, free = model.cells.data, [*model.actions, *hidden]
+        if isinstance(model.cells, Sample):
+            raise InputError(
+                f"{model.name}: drives need sense data that can be listed, with at most one continuous sense"
+            )
+        free = [*model.actions, *hidden]
         if len(set(free)) < len(free):
             raise InputError(
                 f"hidden: expected names unlike each other and the actions, got: {listing(hidden)}"
             )
-        levels: dict[str, NDArray] = {}
-        for channel, column in zip(model.channels, data.T, strict=True):
-            labels = channel.labels(column)
-            distinct = dict.fromkeys(labels)
-            limits.require_within(
-                "data x sense levels", len(data) * (len(levels) + len(distinct)), limits.ARRAY_ENTRIES // 10
-            )
-            levels |= {f"{channel.name}={level}": labels == level for level in distinct}
+        model, levels = _levels(model, texts or ())
+        data = model.cells.data
         count = (len(levels) + 1) * len(model.actions) if texts is None else len(texts)
         limits.require_within("drives", count, DRIVES)
         limits.require_within("data x drives", len(data) * count, limits.ARRAY_ENTRIES)
@@ -62,7 +60,7 @@ class Drives:
                 *model.actions,
                 *(f"{level} -> {action}" for level in levels for action in model.actions),
             ]
-            clauses = [(action + 1,) for action in range(len(model.actions))] * (len(levels) + 1)
+            clauses = [(number % len(model.actions) + 1,) for number in range(count)]
             pressing = present.repeat(len(model.actions), axis=1)
         else:
             for number, text in enumerate(texts):
@@ -79,13 +77,34 @@ class Drives:
         terms = products(clauses, len(free))
         nodes = max(len(free), int(np.abs(terms[:, 2:]).max(initial=0)))
         limits.require_within("actions and hidden nodes", nodes, FREE_NODES)
-        return cls(tuple(texts), pressing, terms, nodes, present.astype(np.int8) * 2 - 1)
+        return cls(model, tuple(texts), pressing, terms, nodes, present.astype(np.int8) * 2 - 1)
+
+
+def _levels(model: Encounter, texts: Sequence[str]) -> tuple[Encounter, dict[str, NDArray]]:
+    """The world as the drives divide it, and for each level of each sense the data that have it."""
+    axis, thresholds = None, []
+    if isinstance(cells := model.cells, Intervals):
+        axis, thresholds = cells.axis, default_thresholds(cells)
+        compared = [COMPARISON.fullmatch(atom) for text in texts for atom, _ in _literals(text)]
+        written = [float(found[3]) for found in compared if found and found[1] == model.channels[axis].name]
+        model = cut_at(model, cells, thresholds + written)
+    levels: dict[str, NDArray] = {}
+    for place, (channel, column) in enumerate(zip(model.channels, model.cells.data.T, strict=True)):
+        if place == axis:
+            levels |= {f"{channel.name}>={threshold}": column >= threshold for threshold in thresholds}
+            continue
+        labels = channel.labels(column)
+        distinct = dict.fromkeys(labels)
+        entries = len(column) * (len(levels) + len(distinct))
+        limits.require_within("data x sense levels", entries, limits.ARRAY_ENTRIES // 10)
+        levels |= {f"{channel.name}={level}": labels == level for level in distinct}
+    return model, levels
 
 
 def _literals(text: str) -> list[tuple[str, bool]]:
     """`a and b -> c or d` is the clause `not a or not b or c or d`."""
     if not isinstance(text, str):
-        raise InputError("expected text, such as 'colour=red and not full -> eat'")
+        raise InputError("expected a drive as text, such as 'colour=red and not full -> eat'")
     condition, arrow, outcome = " ".join(text.split()).rpartition("->")
     parts = [(part, False) for part in condition.split(" and ") if arrow]
     parts += [(part, True) for part in outcome.split(" or ")]
@@ -100,7 +119,12 @@ def _sensed(atom: str, model: Encounter, levels: dict[str, NDArray], free: list[
         return levels[atom]
     numeric = {channel.name: place for place, channel in enumerate(model.channels) if channel.levels is None}
     if (found := COMPARISON.fullmatch(atom)) and found[1] in numeric:
-        return COMPARISONS[found[2]](model.cells.data[:, numeric[found[1]]], float(found[3]))
+        cells, place, sign = model.cells, numeric[found[1]], found[2]
+        if (
+            isinstance(cells, Intervals) and place == cells.axis
+        ):  # a cell holds its lower end, and not its upper
+            sign = ">=" if ">" in sign else "<"
+        return COMPARISONS[sign](cells.data[:, place], float(found[3]))
     if re.search(" (and|or) |->", atom):
         raise InputError("expected the form 'A and B -> C or D'; anything else is several drives")
     raise unknown("variable", atom, [*free, *(f"{name}>NUMBER" for name in numeric), *levels])

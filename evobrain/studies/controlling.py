@@ -59,7 +59,7 @@ def control(
     require_whole("encounters", youth, 1, YOUTH)
     require_between("rate", pace, 0, 1e20)
     texts, names = None if drives is None else _listed(drives), _listed(hidden)
-    controller = Controller(world, Drives.of(world, texts, names), learning, int(youth), float(pace))
+    controller = Controller(Drives.of(world, texts, names), learning, int(youth), float(pace))
     own: dict[str, Any] = {"drives": texts, "hidden": names, "learning": learning}
     own |= {} if learning == "none" else {"encounters": youth, "rate": pace}
 

@@ -1,5 +1,7 @@
 """Self-optimisation of a Hopfield network on weighted clauses, beside their exact optimum."""
 
+from collections.abc import Callable
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -19,7 +21,7 @@ from evobrain.randomness import first_stream, resolve_seed
 from evobrain.studies import datasets
 
 MOST_SEEDS, DEFAULT_SEEDS = 100_000, 20
-DEFAULT_WORK = 2 * 10**9  # seeds x resets x nodes x nodes, a second or two
+DEFAULT_NANOSECONDS = 2 * 10**9  # roughly, for all the seeds
 MOST_DECODED = 500  # nodes
 
 
@@ -35,6 +37,7 @@ def hopfield(
     seed: int | None = None,
     colours: int | None = None,
     weighting: str | None = None,
+    progress: Callable[[int, int], None] | None = None,
 ) -> xr.Dataset:
     """Relax a network before, during and after Hebbian learning, and score it on the original clauses.
 
@@ -45,6 +48,7 @@ def hopfield(
     seeds           runs, with seed, seed + 1, ...; the first is reported in full, and all give the shares
     solver_seconds  allowed for proving the optimum
     colours, weighting   replace those of a map
+    progress        called with (seeds done, seeds)
     """
     overrides = {"colours": colours, "weighting": weighting}
     task, description = load_problem(problem, **{k: v for k, v in overrides.items() if v is not None})
@@ -56,7 +60,8 @@ def hopfield(
     resets, steps, nodes = int(resets), int(steps), task.nodes
     limits.require_within("resets x steps x nodes", resets * steps * nodes, LESSONS)
     limits.require_within("3 x resets x nodes", len(PHASES) * resets * nodes, limits.ARRAY_ENTRIES)
-    seeds = max(1, min(DEFAULT_SEEDS, DEFAULT_WORK // (resets * nodes**2))) if seeds is None else seeds
+    nanoseconds = resets * (nodes * (nodes + 100) + 20 * len(task.clauses))
+    seeds = max(1, min(DEFAULT_SEEDS, DEFAULT_NANOSECONDS // nanoseconds)) if seeds is None else seeds
     require_whole("seeds", seeds, 1, MOST_SEEDS)
     if rate is not None:
         require_between("rate", rate, 0, 1e20)
@@ -65,7 +70,8 @@ def hopfield(
     used_rate = optimiser.default_rate if rate is None else float(rate)
 
     runs: list[Any] = [None] * seeds
-    variables: dict[str, Any] = {}
+    first: list[Any] = []  # only its course is kept
+    done = count(1)
 
     def run_seeds(start: int, stop: int) -> None:
         for run in range(start, stop):
@@ -78,10 +84,12 @@ def hopfield(
                 damage.unstable(network, course.states[-1]).any(),
             )
             if run == 0:
-                variables.update(course=course, scores=scores, hard=hard)
+                first.extend((course, scores, hard))
+            if progress:
+                progress(next(done), len(runs))
 
-    in_parallel(run_seeds, seeds, seeds * resets * nodes * (nodes + 100))
-    course, scores, hard = (variables.pop(name) for name in ("course", "scores", "hard"))
+    in_parallel(run_seeds, seeds, seeds * nanoseconds)
+    course, scores, hard = first
     finals, bests, unlearned, unstable = map(np.array, zip(*runs, strict=True))
     optimum = 0.0 if not bests.min() else exact.optimum(task, solver_seconds) if solver_seconds else np.nan
     optimum = float(np.minimum(optimum, bests.min()))  # the two can differ by rounding
@@ -90,7 +98,7 @@ def hopfield(
     learned = network.W + used_rate * course.counts
     decodable = nodes == len(task.variables) and nodes <= MOST_DECODED
     violated = np.flatnonzero(task.violated(final))
-    variables = {
+    variables: dict[str, Any] = {
         "final": scores[-1],
         "best_seen": scores.min(),
         "optimum": optimum,
