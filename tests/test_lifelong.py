@@ -53,7 +53,7 @@ def test_tiger_needs_a_memory():
 
 def test_the_bandit_brain_discovers_exploration():
     run = eb.evolve("bandit", seed=1, population=64, generations=25)
-    assert run["greedy"] == pytest.approx(15.567872191142788, abs=0.01)
+    assert run["greedy"] == pytest.approx(15.567872191142788, abs=1e-9)
     assert 15.66 < run["best"] < run["optimum"] and run["exploratory_pulls"] > 0.1
     assert eb.evolve("bandit", horizon=2, seed=1)["exploratory_pulls"] == 0
 
@@ -66,6 +66,19 @@ def test_the_single_peak_fails_only_where_it_is_not_assured():
     for name, basis in itertools.product(("umbrella", "rhythm", "sorting"), ("memoryless", "window:2")):
         smooth = eb.landscape(name, basis)
         assert smooth["verdict"] == "single-peak" and smooth["single_peak"]
+
+
+def test_passive_worlds_have_one_peak_until_a_brain_remembers_its_own_actions():
+    rng, verdicts = np.random.default_rng(1), {"window:2": set(), "history:1": set()}
+    for _ in range(25):
+        P, shown = ([rng.dirichlet(np.full(size, 0.3), 3)] * 2 for size in (3, 2))
+        rewards = rng.normal(size=(3, 2))
+        model = eb.Environment.from_arrays(P, rewards - rewards.mean(axis=0), shown, discount=0.9)
+        for basis, found in verdicts.items():
+            surveyed = eb.landscape(model, basis)
+            found.add((surveyed["single_peak"].item(), surveyed["verdict"].item()))
+    assert verdicts["window:2"] == {(True, "single-peak")}
+    assert (False, "local-maxima") in verdicts["history:1"]
 
 
 def test_a_resumed_run_is_the_same(tmp_path):

@@ -96,6 +96,11 @@ def test_a_total_prefers_waiting_for_ever_to_a_costly_end():
     assert optimum(eb.Environment.from_arrays(P, [[1, 0], [-3, -1], [0, 0]], start=0)) == 0
 
 
+def test_a_total_is_finite_if_endless_loss_can_be_avoided():
+    P = [np.eye(3)[[1, 1, 2]], np.eye(3)[[2, 1, 2]]]
+    assert optimum(eb.Environment.from_arrays(P, [[9, 2], [-1, -1], [0, 0]], start=0)) == 2
+
+
 @settings(max_examples=25)
 @given(seeds, st.integers(1, 4))
 def test_hidden_states_against_the_whole_tree(seed, horizon):

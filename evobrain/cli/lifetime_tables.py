@@ -6,7 +6,7 @@ from typing import Any
 
 import xarray as xr
 from rich.console import RenderableType
-from rich.table import Table
+from rich.table import Column, Table
 from rich.text import Text
 
 MOST_ROWS = 20
@@ -85,7 +85,9 @@ def record(result: xr.Dataset) -> dict[str, Any]:
         policy = {"policy": _policy(result, result["choice"].values)} if "choice" in result else {}
         return {"weights": _nested(result["weights"]), **policy}
     return {
-        name: _nested(result[name]) for name in ("first_action_value", "policy", "value") if name in result
+        name: _nested(result[name])
+        for name in ("first_action_value", "first_action_bound", "policy", "value")
+        if name in result
     }
 
 
@@ -102,7 +104,8 @@ def _policy(result: xr.Dataset, choice: Any) -> dict[str, str]:
 
 
 def _table(header: tuple[str, ...], rows: Iterable[Iterable[Any]]) -> Table:
-    table, rows = Table(*map(Text, header), box=None, pad_edge=False, show_header=any(header)), list(rows)  # type: ignore[arg-type]
+    table = Table(*(Column(Text(name)) for name in header), box=None, pad_edge=False, show_header=any(header))
+    rows = list(rows)
     for row in rows[:MOST_ROWS]:
         table.add_row(*(Text(str(cell)) for cell in row))
     if len(rows) > MOST_ROWS:

@@ -12,7 +12,7 @@ from evobrain.errors import InputError, unknown
 from evobrain.lifetimes.bandits import horizon_of
 from evobrain.lifetimes.memories import Memory, memory_for
 from evobrain.lifetimes.model import Bandit, Environment, Lifetime
-from evobrain.lifetimes.seen import Moves
+from evobrain.lifetimes.seen import Moves, as_matrix
 from evobrain.machine import compiled, in_parallel
 
 NEGLIGIBLE = 1e-15  # the discount at which an endless life is cut off
@@ -57,6 +57,16 @@ class Arena:
         memories, actions, _ = self.columns.shape
         columns = np.tile(np.arange(actions)[:, None], (memories, 1, 1))
         return float(self._value(np.eye(actions), columns, np.ones(columns.shape), None).max())
+
+    def greedy(self) -> float:
+        """The value, over the horizon, of taking the best immediate reward, with ties split evenly."""
+        matrix, rewards, values = as_matrix(self.moves), self.moves[3], np.zeros(len(self.start))
+        best = rewards >= rewards.max(axis=1, keepdims=True) - 1e-12
+        for _ in range(self.horizon):
+            values = (rewards + self.discount * (matrix @ values).reshape(best.shape)).mean(
+                axis=1, where=best
+            )
+        return float(self.start @ values)
 
     def _value(self, genomes: NDArray, columns: NDArray, values: NDArray, rewards: NDArray | None) -> NDArray:
         moves = self.moves if rewards is None else (*self.moves[:3], rewards)

@@ -38,7 +38,7 @@ def search(model: Environment, precision: float) -> tuple[NDArray, NDArray]:
     if ends:
         _first_bounds(world, plans, corners, layers)
     else:
-        corners[0] = seen.discounted(model.moves, model.discount)
+        corners[0] = seen.discounted(model.moves, float(model.discount))[0]
         plans[0, :actions] = model.expected.min() / (1 - model.discount)
         rounds = min(30 / (1 - model.discount), EFFORT / 10 / (len(percept) * actions))
         _first_bounds(world, plans, corners, int(rounds) + 1)
@@ -178,7 +178,7 @@ def _tighten(world: Any, lower: Any, upper: Any, layer: int, belief: NDArray, sc
         return improved
     own, dip, kept = points[layer], _plane(corners[layer], belief) - value, 0
     if (belief > 0).sum() == 1:  # a corner: the whole plane sinks, and the points keep their values
-        state = belief.argmax()
+        state = int(belief.argmax())
         for later in range(actions):
             corners[layer, state, later] = min(corners[layer, state, later], high[later])
         dip -= _plane(corners[layer], belief) - value

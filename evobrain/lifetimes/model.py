@@ -118,7 +118,7 @@ class Environment:
 
     @cached_property
     def row(self) -> NDArray:
-        return np.repeat(np.arange(self.expected.size), np.diff(self.offsets.astype(np.int64)))
+        return np.repeat(np.arange(self.expected.size), np.diff(self.offsets).astype(np.int64))
 
     @cached_property
     def perceived(self) -> tuple[NDArray, tuple[str, ...]]:
@@ -147,9 +147,7 @@ class Environment:
 
     @cached_property
     def reachable(self) -> NDArray:
-        from scipy.sparse.csgraph import dijkstra
-
-        return np.isfinite(dijkstra(self.graph, indices=np.flatnonzero(self.start), min_only=True))
+        return reached(self.graph, self.start)
 
 
 @dataclass(frozen=True, eq=False)
@@ -180,3 +178,9 @@ def require_terms(discount: float, horizon: int | None) -> None:
     require_between("discount", discount, 0, 1)
     if horizon is not None:
         require_whole("horizon", horizon, 1, limits.HORIZON)
+
+
+def reached(graph: Any, start: NDArray) -> NDArray:
+    from scipy.sparse.csgraph import dijkstra
+
+    return np.isfinite(dijkstra(graph, indices=np.flatnonzero(start), min_only=True))

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from evobrain import limits
 from evobrain.errors import InputError
 from evobrain.lifetimes import bandits, hidden, seen
-from evobrain.lifetimes.model import Bandit, Environment, Lifetime
+from evobrain.lifetimes.model import Bandit, Environment, Lifetime, reached
 
 # Of the widest range of values that the rewards allow
 EXACT, PRECISION = 1e-13, 1e-10
@@ -24,6 +24,7 @@ class Optimum:
     perfect_information: float
     Q: NDArray | None = None  # (states, actions), where the state is seen
     policy: NDArray | None = None
+    first_upper: NDArray | None = None  # where the state is hidden, and `first` is a lower bound
 
 
 def optimum(model: Lifetime, average: bool = False, precision: float | None = None) -> Optimum:
@@ -37,7 +38,7 @@ def optimum(model: Lifetime, average: bool = False, precision: float | None = No
         worth, Q, policy = _state_known(model, criterion)
         starts = np.flatnonzero(model.start)  # elsewhere, a total may be infinite
         informed = float(model.start[starts] @ worth[starts, policy[starts]])
-        first = np.einsum("s,sa->a", model.start[starts], worth.take(starts, axis=0))
+        first = model.start[starts] @ (worth if len(starts) == len(worth) else worth[starts])
         if model.observations is None:
             return Optimum(criterion, informed, informed, 0.0, first, informed, Q, policy)
         return Optimum(criterion, first.max(), first.max(), 0.0, first, informed, Q, policy)
@@ -47,7 +48,9 @@ def optimum(model: Lifetime, average: bool = False, precision: float | None = No
         precision = (EXACT if model.horizon else PRECISION) * np.abs(model.expected).max() * span(model)
     low, high = hidden.search(model, float(precision))
     informed = float(model.start @ _state_known(model, criterion)[0].max(axis=1))
-    return Optimum(criterion, low.max(), max(low.max(), high.max()), precision, low, informed)
+    return Optimum(
+        criterion, low.max(), max(low.max(), high.max()), precision, low, informed, first_upper=high
+    )
 
 
 def criterion_of(model: Lifetime, average: bool = False) -> str:
@@ -71,13 +74,14 @@ def _state_known(model: Environment, criterion: str) -> tuple[NDArray, NDArray, 
         Q = seen.over_horizon(moves, float(model.discount), int(model.horizon))
         return Q, Q, Q.argmax(axis=1)
     if criterion == "discounted":
-        Q = seen.discounted(moves, float(model.discount))
-        return Q, Q, Q.argmax(axis=1)
+        Q, policy = seen.discounted(moves, float(model.discount))
+        return Q, Q, policy
     gain, policy, Q = seen.long_run(moves, with_bias=criterion == "total")
     if criterion == "average":
         return gain, Q, policy
     endless = np.abs(gain) > seen.TIE * np.abs(moves[3]).max()
-    if endless[np.arange(len(Q)), policy][model.reachable].any():
+    rows = np.arange(len(Q)) * Q.shape[1] + policy
+    if endless.flat[rows][reached(seen.as_matrix(moves)[rows], model.start)].any():
         raise InputError(
             "the rewards of an endless life have no finite sum here; give a horizon, a discount below 1, or ask for the average"
         )

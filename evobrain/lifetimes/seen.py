@@ -12,6 +12,7 @@ Moves = tuple[NDArray, NDArray, NDArray, NDArray]  # Environment.moves
 PRECISION = 1e-12  # of a value, as a share of the largest that the rewards allow
 ROUNDS, SWEEPS = 200, 40  # before a chain that mixes slowly is solved by factorising; sweeps in a round
 TIE = 1e-9
+F32 = np.float32
 
 
 def over_horizon(moves: Moves, discount: float, horizon: int) -> NDArray:
@@ -21,26 +22,27 @@ def over_horizon(moves: Moves, discount: float, horizon: int) -> NDArray:
     return Q
 
 
-def discounted(moves: Moves, discount: float) -> NDArray:
-    """Q*, by modified policy iteration with MacQueen's bounds, or else by policy iteration."""
+def discounted(moves: Moves, discount: float) -> tuple[NDArray, NDArray]:
+    """Q* and a policy, by modified policy iteration with MacQueen's bounds, or else by policy iteration."""
     rewards = moves[3]
-    Q, values = np.empty_like(rewards), np.zeros(len(rewards))
-    tolerance = PRECISION * np.abs(rewards).max()
-    low, high = _iterate(*moves, discount, 0.0, tolerance, values, Q)
+    Q, values = rewards.copy(), np.zeros(len(rewards))
+    tolerance = PRECISION * max(rewards.max(), -rewards.min())
+    low, high, policy = _iterate(*moves, discount, 0.0, tolerance, values, Q)
     if high - low <= tolerance:
-        return Q + discount / (1 - discount) * (low + high) / 2
+        Q += discount / (1 - discount) * (low + high) / 2
+        return Q, policy
 
     from scipy import sparse
     from scipy.sparse.linalg import spsolve
 
-    matrix, policy, states = _matrix(moves), Q.argmax(axis=1), np.arange(len(Q))
+    matrix, states = as_matrix(moves), np.arange(len(Q))
     for _ in range(100 * len(Q)):
         rows = states * Q.shape[1] + policy
         values = spsolve((sparse.eye_array(len(Q)) - discount * matrix[rows]).tocsc(), rewards.flat[rows])
         Q = rewards + discount * (matrix @ np.atleast_1d(values)).reshape(Q.shape)
         better = Q.max(axis=1) > Q[states, policy] + max(tolerance, 1e-14 * np.abs(Q).max())
         if not better.any():
-            return Q
+            return Q, policy
         policy = np.where(better, Q.argmax(axis=1), policy)
     raise ArithmeticError("policy iteration did not settle")
 
@@ -51,14 +53,14 @@ def long_run(moves: Moves, with_bias: bool) -> tuple[NDArray, NDArray, NDArray]:
     `with_bias` makes the policy the best of those that earn it, and Q* its total reward above that rate.
     """
     rewards = moves[3]
-    Q, values, scale = np.empty_like(rewards), np.zeros(len(rewards)), np.abs(rewards).max()
+    Q, values, scale = rewards.copy(), np.zeros(len(rewards)), np.abs(rewards).max()
     # Staying put half the time removes any period, and changes neither the rate nor the best policy.
-    low, high = _iterate(*moves, 0.5, 0.5, PRECISION * scale, values, Q)
+    low, high, policy = _iterate(*moves, 0.5, 0.5, PRECISION * scale, values, Q)
     if high - low <= PRECISION * scale and not with_bias:
-        return np.full(Q.shape, (low + high) / 2), Q.argmax(axis=1), Q - Q.max()
+        return np.full(Q.shape, (low + high) / 2), policy, Q - Q.max()
 
     # Miller and Veinott's policy iteration, on the first three terms of the value as the discount nears 1
-    matrix, policy, states = _matrix(moves), Q.argmax(axis=1), np.arange(len(Q))
+    matrix, states = as_matrix(moves), np.arange(len(Q))
     for _ in range(100 * len(Q)):
         rows = states * Q.shape[1] + policy
         terms = _expansion(matrix[rows], rewards.flat[rows])
@@ -82,7 +84,8 @@ def closed_classes(graph: Any) -> tuple[NDArray, NDArray]:
     return label, np.bincount(source[source != target], minlength=count) == 0
 
 
-def _matrix(moves: Moves) -> Any:
+def as_matrix(moves: Moves) -> Any:
+    """The chance of each next state, in a sparse row for each state and action."""
     from scipy import sparse
 
     offsets, following, chance, rewards = moves
@@ -167,45 +170,92 @@ def _iterate(
     tolerance: float,
     values: NDArray,
     Q: NDArray,
-) -> tuple[float, float]:
-    """Improve and partly evaluate in turn. Returns the least and greatest change in the last improvement."""
+) -> tuple[float, float, NDArray]:
+    """Improve and partly evaluate in turn. Returns the least and greatest change in the last improvement, and its policy.
+
+    Evaluation only has to find a correction, so float32 will do, and the policy's rows then fit the cache.
+    """
     states, actions = Q.shape
-    # The policy's own rows, side by side, stay in the cache while it is evaluated.
-    own_offsets, own_rewards = np.zeros(states + 1, np.uint32), np.empty((states, 1))
-    own_following, own_chance, swept = np.empty_like(following), np.empty_like(chance), np.empty((states, 1))
-    policy = np.full(states, -1)
+    own_offsets, room = np.zeros(states + 1, np.uint32), len(chance) + states
+    own_following, own_chance = np.empty(room, np.uint32), np.empty(room, np.float32)
+    policy, change, residual = np.full(states, -1), np.empty(states), np.empty(states, np.float32)
     low = high = 0.0
     for attempt in range(ROUNDS):
         if attempt:
             _back_up(offsets, following, chance, rewards, discount, values, Q)
-        else:
-            Q.reshape(-1)[:] = rewards.reshape(-1)
         low, high, changed = np.inf, -np.inf, 0
         for state in range(states):
             choice, best = 0, Q[state, 0]
             for action in range(1, actions):
-                choice, best = (action, Q[state, action]) if Q[state, action] > best else (choice, best)
+                worth = Q[state, action]
+                choice, best = action if worth > best else choice, max(best, worth)
             changed += choice != policy[state]
-            policy[state], best = choice, best + stay * values[state]
-            low, high, values[state] = min(low, best - values[state]), max(high, best - values[state]), best
+            policy[state], change[state] = choice, best + (stay - 1) * values[state]
+            low, high = min(low, change[state]), max(high, change[state])
         if high - low <= tolerance:
             break
-        filled = np.uint64(0)
+        filled, unit, middle = np.uint64(0), high - low or 1.0, change.mean()
         for state in range(states if changed else 0):
             row = state * actions + policy[state]
             for k in range(np.uint64(offsets[row]), np.uint64(offsets[row + 1])):
-                own_following[filled], own_chance[filled] = following[k], chance[k]
+                own_following[filled], own_chance[filled] = following[k], discount * chance[k]
                 filled += np.uint64(1)
-            own_offsets[state + 1], own_rewards[state, 0] = filled, rewards[state, policy[state]]
+            if stay:
+                own_following[filled], own_chance[filled] = state, stay
+                filled += np.uint64(1)
+            own_offsets[state + 1] = filled
+        for state in range(states):
+            residual[state] = (change[state] - middle) / unit
         # The fewer the choices that still change, the more a precise evaluation is worth.
-        enough = max(tolerance / 2, (high - low) * min(0.1, (changed / states) ** 2 * 10))
-        for _ in range(SWEEPS):
-            _back_up(own_offsets, own_following, own_chance, own_rewards, discount, values, swept)
-            least, most, level = np.inf, -np.inf, swept[0, 0] + stay * values[0]
-            for state in range(states):
-                value = swept[state, 0] + stay * values[state] - level  # only differences matter
-                least, most = min(least, value - values[state]), max(most, value - values[state])
-                values[state] = value
-            if most - least <= enough:
-                break
-    return low, high
+        enough = max(tolerance / unit / 2, 1e-5, min(0.1, 10 * (changed / states) ** 2))
+        correction = _evaluate(own_offsets, own_following, own_chance, residual, enough)
+        level = values[0] + unit * correction[0]  # only differences matter
+        wild = 0
+        for state in range(states):
+            values[state] += unit * correction[state] - level
+            wild += not abs(values[state]) * PRECISION <= 1e4 * tolerance
+        if wild:  # diverging, as on some cycles, or too large for a change to stand out from rounding
+            return -np.inf, np.inf, policy
+    return low, high, policy
+
+
+@compiled
+def _evaluate(
+    offsets: NDArray, following: NDArray, chance: NDArray, residual: NDArray, enough: float
+) -> NDArray:
+    """Gauss-Seidel sweeps towards x = residual - c + P x, with c chosen to leave the mean of x alone.
+
+    That removes the slowest part of the error, a constant, which no choice depends on.
+    """
+    now, moved, response = np.zeros_like(residual), np.empty_like(residual), np.zeros_like(residual)
+    weight = _sweep(offsets, following, chance, np.ones_like(residual), response, moved)  # to a change in c
+    for _ in range(SWEEPS):
+        shift, allowed, uneven = (
+            _sweep(offsets, following, chance, residual, now, moved) / weight,
+            F32(enough),
+            0,
+        )
+        for state in range(len(now)):
+            now[state] -= shift * response[state]
+        for state in range(len(now)):
+            residual[state] -= shift
+        for state in range(len(now)):
+            uneven += abs(moved[state] - shift * response[state]) > allowed
+        if not uneven:
+            break
+    return now
+
+
+@compiled
+def _sweep(
+    offsets: NDArray, following: NDArray, chance: NDArray, residual: NDArray, now: NDArray, moved: NDArray
+) -> np.float32:
+    k, in_all = np.uint64(0), F32(0)
+    for state in range(len(now)):
+        total, stop = residual[state], np.uint64(offsets[state + 1])
+        while k < stop:
+            total += chance[k] * now[following[k]]
+            k += np.uint64(1)
+        step = total - now[state]
+        now[state], moved[state], in_all = total, step, in_all + step
+    return in_all

@@ -4,9 +4,9 @@ import numpy as np
 import xarray as xr
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator
+from matplotlib.ticker import EngFormatter, MaxNLocator, NullFormatter
 
-from evobrain.errors import InputError
+from evobrain.errors import InputError, listing
 from evobrain.plots.regret import plot_regret
 from evobrain.plots.style import BLUE, GREY, INK, ORANGE, colours, legend_below, shortened, styled
 
@@ -33,7 +33,8 @@ def draw(result: xr.Dataset, figure: Figure) -> None:
         headline = f"{name}, {result.attrs['basis']} basis: regret {float(result['regret']):.3g} from the optimum {float(result['optimum']):.6g}"
     else:
         panels = figure.subplots(1, 1 + ("value" in result), squeeze=False)[0]
-        _bars(result["first_action_value"], panels[0], "Each first action, with the best that can follow")
+        known = "at least" if "first_action_bound" in result else "with the best that can follow"
+        _bars(result["first_action_value"], panels[0], f"What each first action is worth, {known}")
         if "value" in result:
             relative = result["criterion"] == "average"
             _bars(
@@ -60,6 +61,8 @@ def plot_learning(result: xr.Dataset, axes: Axes | None = None, environment: str
         )
         axes.axhline(float(shown[name]), color=INK, ls="--", lw=1, label=label)
         axes.set(xscale="log", xlabel="cycle", ylabel="mean reward so far")
+        axes.xaxis.set_major_formatter(EngFormatter(sep=""))
+        axes.xaxis.set_minor_formatter(NullFormatter())
         axes.set_title(
             f"{shortened(shown['environment'].item(), 24)}: {'not ' * (not shown['ergodic'])}ergodic"
         )
@@ -122,12 +125,15 @@ def _brain(run: xr.Dataset, axes: Axes) -> None:
 
 
 def _groups(result: xr.Dataset, axes: Axes) -> None:
-    sizes, names = np.ones(1), ["closed, period 1"]  # a bandit has one state
+    sizes, names = [1], ["closed, period 1"]  # a bandit has one state
     if "closed" in result:
         label = result["communicating_class"].values
-        sizes = np.bincount(label[label >= 0])
+        sizes = np.bincount(label[label >= 0]).tolist()
         names = [
             f"{'closed' if closed else 'can be left'}, {f'period {period}' if period else 'no return'}"
             for closed, period in zip(result["closed"].values, result["class_period"].values, strict=True)
         ]
+        for group in range(min(len(names), MOST_ROWS)):
+            names[group] += f": {listing(result['state'].values[label == group], 3)}"
     _bars(xr.DataArray(sizes, {"class": names}), axes, "Communicating classes", "states")
+    (axes.xaxis if len(sizes) <= MOST_ROWS else axes.yaxis).set_major_locator(MaxNLocator(integer=True))

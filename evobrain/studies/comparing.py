@@ -78,7 +78,10 @@ def compare(
     names = [model.name for model in models]
     names = [f"{name} {i + 1}" if names.count(name) > 1 else name for i, name in enumerate(names)]
     settings = {
-        "environments": [model.recipe or {"python": model.description["sha256"]} for model in models],
+        "environments": [
+            datasets.request("", model)["recipe"] or {"python": model.description["sha256"]}
+            for model in models
+        ],
         "agents": {label: fingerprint(agent) for label, agent in asked.items()},
         "cycles": cycles,
         "lives": lives,

@@ -13,7 +13,7 @@ from evobrain.files.models import ModelLike, load_lifetime
 from evobrain.lifetimes import summits, taxonomy
 from evobrain.lifetimes.arena import arena_for
 from evobrain.lifetimes.model import Lifetime
-from evobrain.lifetimes.optimum import optimum
+from evobrain.lifetimes.optimum import optimum, span
 from evobrain.studies import datasets, lifetimes
 from evobrain.studies.runs import Run
 
@@ -41,7 +41,8 @@ class Lifelong(Run):
             arena.genes, {"mutation_size": LEAPS} if arena.is_table else {}, GENERATION_CAP, **options
         )
         self.best, self.blind = optimum(self.model), arena.blind()
-        self.tolerance = max(CONVERGED * (self.best.lower - self.blind), 1e-9 * abs(self.best.lower))
+        rounding = max(2 * self.best.precision, 1e-11 * np.abs(arena.moves[3]).max() * span(self.model))
+        self.tolerance = max(CONVERGED * (self.best.lower - self.blind), rounding)
         self.history = History(self.settings.population, keep_all_champions=False)
         self.request = datasets.request("evolve", model, **self.details(basis=arena.basis, **terms))
 
@@ -115,7 +116,7 @@ class Lifelong(Run):
         means = self.arena.moves[3]
         worse = (means < means.max(axis=1, keepdims=True) - 1e-12).astype(float)
         return {
-            "greedy": self.arena.fitness(np.eye(1, len(genome)))[0],
+            "greedy": self.arena.greedy(),
             "exploratory_pulls": self.arena.fitness(genome[None], worse)[0],
         }
 

@@ -48,6 +48,8 @@ def solve_lifetime(
         "class": np.array(narrowest, object),
         "first_action_value": ("action", best.first),
     }
+    if best.first_upper is not None:
+        variables["first_action_bound"] = ("action", np.maximum(best.first, best.first_upper))
     axes = {}
     if isinstance(lived, Environment) and best.Q is not None and best.policy is not None:
         variables |= {
