@@ -293,6 +293,16 @@ def test_rounding_leads_to_unknown_and_never_to_a_false_bound(data, degree, skew
     assert skew or result["complete"]
 
 
+def test_readings_too_crowded_for_their_range_certify_nothing():
+    sizes = [0, 1e-7, 2e-7, 3e-7, 1, 2, 3]
+    world = eb.Encounter.from_arrays(
+        np.full(7, 1 / 7), np.eye(7), [[0, 7 * (-1) ** i] for i in range(7)], data=sizes
+    )
+    result = eb.landscape(world, "polynomial:3", climbs=2, seed=1)
+    assert (result["verdict"], result["complete"]) == ("unknown", False)
+    assert result["basis_optimum_high"] == pytest.approx(4)
+
+
 @pytest.mark.parametrize("seed", range(4))
 def test_close_data_leave_no_false_facets_among_three_actions(seed):
     world, features, _ = small_world(seed, 12, 3, 2, tidy=False)

@@ -6,11 +6,7 @@ from typing import Any
 import click
 
 import evobrain as eb
-from evobrain.cli import options
-
-WITNESS_NAME = "witness.json"
-
-seed = click.option("--seed", type=int, help="Fixes the result.  [default: drawn and reported]")
+from evobrain.cli import lifetimes, options
 
 
 @click.command()
@@ -18,7 +14,8 @@ seed = click.option("--seed", type=int, help="Fixes the result.  [default: drawn
 @options.basis
 @click.option("--cells", type=int, help="The most cells to enumerate.  [default: 200000]")
 @click.option("--climbs", type=int, help="Hill climbs to allow for, where cells are too many.  [default: 32]")
-@seed
+@options.seed
+@lifetimes.terms
 def landscape(
     model: str, parameters: dict[str, str], as_json: bool, out: Path | None, overwrite: bool, **settings: Any
 ) -> None:
@@ -29,16 +26,13 @@ def landscape(
     from dataclasses import replace
 
     from evobrain.cli import output
+    from evobrain.files.folders import WITNESS_NAME
 
     result = eb.landscape(eb.load(model, **parameters), **options.given(settings))
     output.deliver(result, as_json, out, overwrite)
-    if out is None:
-        return
-    if result["verdict"] == "local-maxima":
+    if out and "witness" in result and result["verdict"] == "local-maxima":
         weights = result["peak_weights"].values[int(result["witness"])]
         eb.save(replace(eb.load_brain(result), weights=weights), out / WITNESS_NAME, overwrite=True)
-    elif overwrite:
-        (out / WITNESS_NAME).unlink(missing_ok=True)
 
 
 @click.command()
@@ -46,7 +40,7 @@ def landscape(
 @options.basis
 @click.option("--count", type=int, help="How many rays.  [default: 100]")
 @click.option("--centre", metavar="BRAIN", help="Start from this brain.  [default: F = G]")
-@seed
+@options.seed
 def rays(
     model: str, parameters: dict[str, str], as_json: bool, out: Path | None, overwrite: bool, **settings: Any
 ) -> None:

@@ -43,14 +43,14 @@ class Genetics:
 
     def fitness(self, genomes: NDArray) -> NDArray:
         """Exact on the model's cells."""
-        return self._totals(self._by_action(genomes))
+        return self._totals(self.by_action(genomes))
 
     def weights(self, genomes: NDArray) -> NDArray:
         """(brains, actions, functions), on the functions of the basis itself."""
         if self._shared:
-            return self._parts[0].weights(self._by_action(genomes))
+            return self._parts[0].weights(self.by_action(genomes))
         blocks = np.split(genomes, np.flatnonzero(np.diff(self._owner)) + 1, axis=1)
-        return self._by_action(
+        return self.by_action(
             np.hstack([part.weights(block) for part, block in zip(self._parts, blocks, strict=True)])
         )
 
@@ -65,7 +65,7 @@ class Genetics:
         """Without what is added to every action alike, which changes no choice."""
         if not self._shared:
             return genomes
-        genes = self._by_action(genomes)
+        genes = self.by_action(genomes)
         return (genes - genes.mean(axis=1, keepdims=True)).reshape(genomes.shape)
 
     def founder(self, genome: NDArray) -> NDArray:
@@ -83,7 +83,7 @@ class Genetics:
     @property
     def foreign(self) -> NDArray:
         """(actions, functions): the weights that no gene sets, since the function is another action's."""
-        return self._by_action(np.ones((1, self.breadth)))[0] == 0
+        return self.by_action(np.ones((1, self.breadth)))[0] == 0
 
     @property
     def breadth(self) -> int:
@@ -102,7 +102,7 @@ class Genetics:
         owned = (owner == actions[:, None]).astype(float)
         return np.tile(matrix, len(actions) if self._shared else 1)[:, None, :] * (owned - owned[0])
 
-    def _by_action(self, genomes: NDArray) -> NDArray:
+    def by_action(self, genomes: NDArray) -> NDArray:
         if self._shared:
             return genomes.reshape(self._shape)
         spread = np.zeros((len(genomes), *self._shape[1:]), genomes.dtype)

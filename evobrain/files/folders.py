@@ -10,8 +10,8 @@ from evobrain.errors import InputError
 from evobrain.files.results import RESULT_NAME, load_result, provenance
 
 FIGURE_NAME, BRAIN_NAME, REPORT_NAME = "figure.png", "brain.json", "report.html"
-CHECKPOINT_NAME, SWEEP_NAME = "checkpoint.npz", "sweep.json"
-OUTPUTS = (RESULT_NAME, BRAIN_NAME, FIGURE_NAME, REPORT_NAME, CHECKPOINT_NAME)
+CHECKPOINT_NAME, SWEEP_NAME, WITNESS_NAME = "checkpoint.npz", "sweep.json", "witness.json"
+OUTPUTS = (RESULT_NAME, BRAIN_NAME, FIGURE_NAME, REPORT_NAME, CHECKPOINT_NAME, WITNESS_NAME)
 
 
 def claim(out: Path, request: Mapping[str, Any], overwrite: bool, resuming: bool = False) -> None:

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from evobrain.encounters.bases.formulas import Formula
 from evobrain.encounters.genetics import Genetics
 from evobrain.landscapes import cones
 from evobrain.landscapes.scans import TIE
@@ -15,6 +16,7 @@ MOST_GENES = 600
 REDUNDANT = 1e-11  # a direction this much weaker than the strongest is rounding noise
 PARALLEL = 1e-12  # radians
 ALIKE, CROWDED = 1e-15, 1e-7  # radians between two data's basis functions
+POWERS, NARROWEST = ("linear", "pairs", "polynomial"), 1e-12
 ROUNDING, BALANCINGS = 1e-14, 8
 
 
@@ -131,6 +133,28 @@ def keeps_data_apart(genetics: Genetics, space: Space) -> bool:
     order = np.argsort(rows @ np.random.default_rng(0).normal(size=rows.shape[1]))
     gaps = np.linalg.norm(np.diff(rows[order], axis=0), axis=1)
     return not np.any((gaps > ALIKE) & (gaps < CROWDED))
+
+
+def keeps_readings_apart(genetics: Genetics, rows: NDArray) -> bool:
+    """Whether a polynomial can change sign between any readings by more than rounding.
+
+    With its roots in the narrowest gaps, its size there is about the product of their shares of the range.
+    """
+    degree = max(
+        (
+            part.order or 1
+            for part in genetics.basis.parts
+            if isinstance(part, Formula) and part.form in POWERS
+        ),
+        default=0,
+    )
+    model = genetics.model
+    for channel, readings in zip(model.channels, model.cells.data[rows].T, strict=True):
+        if degree and genetics.exact and channel.levels is None:
+            gaps = np.sort(np.diff(np.unique(readings[~np.isnan(readings)])))
+            if np.prod(gaps[:degree] / gaps.sum()) < NARROWEST:
+                return False
+    return True
 
 
 def unit(vectors: NDArray) -> NDArray:

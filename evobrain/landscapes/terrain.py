@@ -12,7 +12,13 @@ from evobrain.encounters.scoring import Scorer
 from evobrain.landscapes import continuous, spanning
 from evobrain.landscapes.atlas import Atlas, enumerate_cells
 from evobrain.landscapes.bounds import least_regret
-from evobrain.landscapes.space import MOST_ENTRIES, Space, keeps_data_apart, keeps_every_function
+from evobrain.landscapes.space import (
+    MOST_ENTRIES,
+    Space,
+    keeps_data_apart,
+    keeps_every_function,
+    keeps_readings_apart,
+)
 
 MOST_CELLS = 200_000
 NANOSECONDS_A_CLIMB = 5e7
@@ -63,7 +69,9 @@ class Terrain:
     def searchable(self) -> Space | None:
         """The space, if it is sure to hold every brain, as any claim that none is fitter needs."""
         space = self.listed
-        sound = space and keeps_every_function(self.genetics, space.rows)
+        sound = space and all(
+            check(self.genetics, space.rows) for check in (keeps_every_function, keeps_readings_apart)
+        )
         return space if space and sound and keeps_data_apart(self.genetics, space) else None
 
     @cached_property

@@ -140,7 +140,7 @@ class Competition(Run):
 
     def _census(self, genomes: NDArray, generation: int) -> Census:
         if self._counted is None or self._counted[0] != generation:
-            self._counted = generation, Census.of(self.terms, self.genetics._by_action(genomes))
+            self._counted = generation, Census.of(self.terms, self.genetics.by_action(genomes))
         return self._counted[1]
 
     def _expected(self, census: Census) -> NDArray:

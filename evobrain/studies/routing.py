@@ -42,7 +42,7 @@ def landscape(model: ModelLike, basis: Any = None, **options: Any) -> xr.Dataset
 
         options.pop("seed", None)  # every brain is listed, so nothing is drawn
         return _ask(lifetime_landscape, model, {"basis": basis, **options})
-    from evobrain.studies.surveying import landscape as encounter_landscape
+    from evobrain.studies.surveying import encounter_landscape
 
     return _ask(encounter_landscape, model, {"basis": basis, **options})
 

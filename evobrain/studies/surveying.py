@@ -25,15 +25,9 @@ CELL_LIMIT, CLIMB_LIMIT = 5_000_000, 10_000
 TIES = "This basis has no constant, so a brain balanced on an exact tie, such as all weights zero, may have a policy that no cell has. Such brains are not counted."
 
 
-def landscape(
+def encounter_landscape(
     model: ModelLike, basis: Any = None, *, cells: int = MOST_CELLS, climbs: int = 32, seed: int | None = None
 ) -> xr.Dataset:
-    """Prove that the brains of a basis form one peak, or show a trap, and find the best of them.
-
-    cells   the most to enumerate
-    climbs  how many exact hill climbs to allow for, where the cells are too many
-    seed    for the climbs and the measures; drawn and reported if omitted
-    """
     require_whole("cells", cells, 0, CELL_LIMIT)
     require_whole("climbs", climbs, 1, CLIMB_LIMIT)
     model, seed = load_encounter(model), resolve_seed(seed)

@@ -12,7 +12,7 @@ import xarray as xr
 from evobrain.contests.model import Contest
 from evobrain.errors import InputError
 from evobrain.files.folders import claim, clear_beside_result
-from evobrain.files.models import load
+from evobrain.files.models import load, load_encounter
 from evobrain.files.results import RESULT_NAME, save
 from evobrain.randomness import resolve_seed
 from evobrain.studies import datasets
@@ -75,5 +75,5 @@ def _checks(model: Any, seeds: list[int]) -> Iterator[Check]:
     elif isinstance(model, Contest):
         yield from stability.in_a_contest(model, seeds)
     else:
-        yield from convergence.in_a_model(model, seeds)
+        yield from convergence.in_a_model(load_encounter(model), seeds)
         yield from peaks.in_a_model(model, seeds)
