@@ -68,7 +68,8 @@ def test_the_single_peak_fails_only_where_it_is_not_assured():
         assert smooth["verdict"] == "single-peak" and smooth["single_peak"]
 
 
-def test_passive_worlds_have_one_peak_until_a_brain_remembers_its_own_actions():
+def test_passive_worlds_have_one_peak_until_a_brain_remembers_its_own_actions(monkeypatch):
+    monkeypatch.setattr("evobrain.lifetimes.hidden.EFFORT", 1e4)  # the optimum plays no part
     rng, verdicts = np.random.default_rng(1), {"window:2": set(), "history:1": set()}
     for _ in range(25):
         P, shown = ([rng.dirichlet(np.full(size, 0.3), 3)] * 2 for size in (3, 2))

@@ -130,6 +130,10 @@ def test_a_search_cut_short_says_so(monkeypatch):
     monkeypatch.setattr("evobrain.lifetimes.hidden.EFFORT", 1e4)
     solved = eb.solve("tiger")
     assert solved["optimum"] < 19.3 < 19.4 < solved["upper_bound"] and "apart" in solved.attrs["notes"]
+    with pytest.raises(eb.InputError, match="too long to solve exactly"):
+        eb.solve("tiger", horizon=10)
+    rough = eb.solve("tiger", horizon=10, precision=1e-9)
+    assert rough["optimum"] <= 6.693368431750723 < rough["upper_bound"] and "apart" in rough.attrs["notes"]
 
 
 @pytest.mark.parametrize(

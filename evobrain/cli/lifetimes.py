@@ -40,15 +40,8 @@ def classify(
 )
 @click.option("--cycles", type=int, help="In each life.  [default: 10000]")
 @click.option("--lives", type=int, help="For each agent in each environment.  [default: 100]")
-@click.option("--seed", type=int, help="Fixes the result.  [default: drawn and reported]")
-@options.as_json
-@click.option(
-    "--out",
-    type=click.Path(file_okay=False, path_type=Path),
-    metavar="FOLDER",
-    help="Save the result and its figure here.",
-)
-@options.overwrite
+@options.seed
+@options.delivery
 def compare(
     environments: tuple[str, ...], as_json: bool, out: Path | None, overwrite: bool, **settings: Any
 ) -> None:

@@ -16,12 +16,27 @@ from evobrain.lifetimes import seen
 from evobrain.lifetimes.model import Environment
 from evobrain.machine import compiled
 
-EFFORT = 3e9  # multiplications, after which the bounds are reported as they stand
+SHARED = 12  # beliefs of each path
+EFFORT = 4e9  # multiplications, after which the bounds are reported as they stand
 MOST_KEPT, ENTRIES, DEEPEST = 20_000, 40_000_000, 2_000  # plans or beliefs in a layer; numbers in all; cycles
 
 
 def search(model: Environment, precision: float) -> tuple[NDArray, NDArray]:
     """The lower and upper bounds on Q* of each first action."""
+    low, high = _attempt(model, precision, shared=0)
+    if model.horizon and not met(low.max(), high.max(), precision):
+        # Over a long horizon the same beliefs recur in many cycles, so it pays to search each in all.
+        other_low, other_high = _attempt(model, precision, shared=SHARED)
+        return np.maximum(low, other_low), np.minimum(high, other_high)
+    return low, high
+
+
+def met(lower: float, upper: float, precision: float) -> bool:
+    """Whether the bounds are as close as was asked, or agree to ten digits."""
+    return upper - lower <= precision + 1e-10 * abs(upper)
+
+
+def _attempt(model: Environment, precision: float, shared: int) -> tuple[NDArray, NDArray]:
     states, actions = model.expected.shape
     percept, names = model.perceived
     limits.require_within("hidden states", states, limits.HIDDEN_STATES)
@@ -45,7 +60,7 @@ def search(model: Environment, precision: float) -> tuple[NDArray, NDArray]:
     lower = plans, np.full(layers + ends, actions)
     points = np.zeros((layers + ends, room, states))
     upper = corners, points, np.zeros((layers + ends, room)), np.zeros(layers + ends, np.int64)
-    return _search(world, lower, upper, model.start, precision, model.horizon or DEEPEST, EFFORT)
+    return _search(world, lower, upper, model.start, precision, model.horizon or DEEPEST, shared, EFFORT)
 
 
 @compiled
@@ -200,7 +215,14 @@ def _tighten(world: Any, lower: Any, upper: Any, layer: int, belief: NDArray, sc
 
 @compiled
 def _search(
-    world: Any, lower: Any, upper: Any, start: NDArray, precision: float, deepest: int, effort: float
+    world: Any,
+    lower: Any,
+    upper: Any,
+    start: NDArray,
+    precision: float,
+    deepest: int,
+    shared: int,
+    effort: float,
 ) -> tuple[NDArray, NDArray]:
     rewards, percepts, discount, step = world[3], world[5], world[6], world[7]
     states, actions = rewards.shape
@@ -232,6 +254,10 @@ def _search(
         for back in range(depth, -1, -1):
             effort -= _expand(world, lower, upper, back * step, path[back], scratch)
             improved |= _tighten(world, lower, upper, back * step, path[back], scratch)
+        for layer in range(deepest - 1 if shared else -1, -1, -1):
+            for back in range(min(int(depth) + 1, shared)):
+                effort -= _expand(world, lower, upper, layer, path[back], scratch)
+                improved |= _tighten(world, lower, upper, layer, path[back], scratch)
         if not step:  # one corner in turn, since every point leans on them
             corner, trial = path[deepest], trial + 1
             corner[:] = 0

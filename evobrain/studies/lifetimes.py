@@ -11,7 +11,7 @@ import xarray as xr
 from evobrain import limits
 from evobrain.errors import InputError, require_between
 from evobrain.files.models import ModelLike, load_lifetime
-from evobrain.lifetimes import taxonomy
+from evobrain.lifetimes import hidden, taxonomy
 from evobrain.lifetimes.model import Bandit, Environment, Lifetime
 from evobrain.lifetimes.optimum import Optimum, optimum
 from evobrain.machine import serial_blas
@@ -43,6 +43,10 @@ def solve_lifetime(
     lived = on_terms(lived, **terms)
     with serial_blas():
         best, narrowest = optimum(lived, bool(average), precision), taxonomy.classes(lived)[0]
+    if lived.horizon and precision is None and bound_notes(best):
+        raise InputError(
+            f"horizon: {lived.horizon:,} is too long to solve exactly here. The optimum is from {best.lower:.8g} to {best.upper:.8g}; give a precision to accept bounds"
+        )
     variables = {
         **yardsticks(lived, best),
         "class": np.array(narrowest, object),
@@ -113,7 +117,7 @@ def yardsticks(model: Lifetime, best: Optimum) -> dict[str, Any]:
 
 
 def bound_notes(best: Optimum) -> list[str]:
-    if best.upper - best.lower <= 10 * best.precision + 1e-13 * abs(best.upper):
+    if hidden.met(best.lower, best.upper, best.precision):
         return []
     return [
         f"The search stopped with its bounds {best.upper - best.lower:.3g} apart: some agent earns {best.lower:.10g}, and none earns more than {best.upper:.10g}."
