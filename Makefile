@@ -4,8 +4,9 @@ BIN := .venv/bin
 .PHONY: demo test lint figures benchmarks
 
 demo: .venv/installed
+	$(BIN)/evobrain verify --out run/verify --overwrite
 	$(BIN)/evobrain solve mimicry
-	$(BIN)/evobrain evolve mimicry --basis polynomial:2 --generations 40 --seed 1 --out run/demo
+	$(BIN)/evobrain evolve mimicry --basis polynomial:2 --generations 40 --seed 1 --out run/demo --overwrite
 
 test: .venv/installed
 	$(BIN)/pytest -q

@@ -8,6 +8,7 @@ from scipy.special import ndtr
 
 import evobrain as eb
 
+eb.use_style()
 ROOT = Path(__file__).resolve().parents[1]
 CORRELATED = eb.load("cue-combination", rho=0.8)
 

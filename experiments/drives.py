@@ -8,6 +8,7 @@ from matplotlib.figure import Figure
 
 import evobrain as eb
 
+eb.use_style()
 ROOT = Path(__file__).resolve().parents[1]
 SEEDS, GENERATIONS = range(5), 60
 BLUE, ORANGE, GREEN, PURPLE, GREY = "#0072B2", "#E69F00", "#009E73", "#CC79A7", "#888888"

@@ -7,6 +7,7 @@ from matplotlib.figure import Figure
 
 import evobrain as eb
 
+eb.use_style()
 ROOT = Path(__file__).resolve().parents[1]
 BLUE, ORANGE, GREY = "#0072B2", "#E69F00", "#888888"
 

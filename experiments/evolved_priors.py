@@ -8,6 +8,7 @@ from scipy.special import roots_jacobi
 
 import evobrain as eb
 
+eb.use_style()
 ROOT = Path(__file__).resolve().parents[1]
 SEEN, STEPS = 5, 91
 

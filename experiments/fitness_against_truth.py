@@ -6,6 +6,7 @@ import matplotlib.pyplot as plt
 
 import evobrain as eb
 
+eb.use_style()
 ROOT = Path(__file__).resolve().parents[1]
 
 runs = eb.sweep(

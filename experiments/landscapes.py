@@ -6,6 +6,7 @@ from matplotlib.figure import Figure
 
 import evobrain as eb
 
+eb.use_style()
 ROOT = Path(__file__).resolve().parents[1]
 
 linear, quadratic = (eb.landscape("mimicry", basis, seed=1) for basis in ("linear", "polynomial:2"))

@@ -7,6 +7,7 @@ import numpy as np
 
 import evobrain as eb
 
+eb.use_style()
 ROOT = Path(__file__).resolve().parents[1]
 
 

@@ -8,6 +8,7 @@ import pandas as pd
 
 import evobrain as eb
 
+eb.use_style()
 ROOT = Path(__file__).resolve().parents[1]
 
 

@@ -8,6 +8,7 @@ from matplotlib.figure import Figure
 
 import evobrain as eb
 
+eb.use_style()
 ROOT = Path(__file__).resolve().parents[1]
 DATA, WORLDS, RAYS = 12, 30, 10
 

@@ -8,6 +8,7 @@ from matplotlib.figure import Figure
 
 import evobrain as eb
 
+eb.use_style()
 ROOT = Path(__file__).resolve().parents[1]
 SEEDS = 100
 FIGURES = ["optimum", "rate", "best_before_share", "final_share", "best_seen_share", "local_minimum_share"]

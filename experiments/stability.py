@@ -7,6 +7,7 @@ from matplotlib.figure import Figure
 
 import evobrain as eb
 
+eb.use_style()
 ROOT = Path(__file__).resolve().parents[1]
 
 solved = {

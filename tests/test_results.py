@@ -1,4 +1,5 @@
 import json
+import shutil
 from pathlib import Path
 
 import pytest
@@ -6,6 +7,7 @@ import xarray as xr
 from worlds import guessing
 
 import evobrain as eb
+from evobrain.sweeps.folders import Folder
 
 SAMPLES = Path(__file__).parent / "formats"
 
@@ -56,11 +58,30 @@ def test_damaged_and_too_new_files(run, tmp_path):
         eb.load_result(path)
 
 
-@pytest.mark.parametrize("name", ["result-1.nc", "brain-1.json"])
+@pytest.mark.parametrize("name", ["result-1.nc", "brain-1.json", "run-1.npz"])
 def test_files_of_each_format_still_open(name):
     assert float(eb.score(SAMPLES / name, "mimicry")["fitness"]) == pytest.approx(
         0.13773517831130458, abs=1e-12
     )
+
+
+def test_a_checkpoint_of_each_format_still_resumes(tmp_path):
+    checkpoint, seen = shutil.copy(SAMPLES / "checkpoint-1.npz", tmp_path), []
+    run = eb.evolve(
+        "berries",
+        population=4,
+        generations=5,
+        checkpoint=checkpoint,
+        progress=lambda now, _: seen.append(now),
+    )
+    assert (seen, run["seed"]) == ([4, 5], 1)
+
+
+def test_a_sweep_of_each_format_still_opens():
+    folder = Folder(SAMPLES / "sweep-1")
+    [saved] = (folder.path / "runs").iterdir()
+    assert folder.held["seed"] == 1
+    assert folder.finished(int(saved.stem))["optimum"].item() == pytest.approx(0.399)
 
 
 def test_labels_stay_text(tmp_path):

@@ -8,8 +8,6 @@ import click
 import evobrain as eb
 from evobrain.cli import options
 
-seed = click.option("--seed", type=int, help="Fixes the result.  [default: drawn and reported]")
-
 
 @click.command()
 @click.argument("file")
@@ -20,18 +18,11 @@ seed = click.option("--seed", type=int, help="Fixes the result.  [default: drawn
 @click.option("--resets", type=int, help="In each of the three phases.  [default: 1000]")
 @click.option("--steps", type=int, help="For each node in a reset.  [default: 20]")
 @click.option("--seeds", type=int, help="Runs behind the shares.  [default: 20, or fewer if they are long]")
-@seed
+@options.seed
 @click.option("--solver-seconds", type=float, help="Allowed for proving the optimum.  [default: 3]")
 @click.option("--colours", type=int, help="Of a map.")
 @click.option("--weighting", metavar="equal|proper|length", help="Of a map's clauses.")
-@options.as_json
-@click.option(
-    "--out",
-    type=click.Path(file_okay=False, path_type=Path),
-    metavar="FOLDER",
-    help="Save the result and its figure here.",
-)
-@options.overwrite
+@options.delivery
 def hopfield(file: str, as_json: bool, out: Path | None, overwrite: bool, **settings: Any) -> None:
     """Let a Hopfield network optimise itself on the clauses in FILE.
 
@@ -71,7 +62,7 @@ def hopfield(file: str, as_json: bool, out: Path | None, overwrite: bool, **sett
     type=int,
     help="Run exactly this many.  [default: until converged, at most 1000; 100 with learning]",
 )
-@seed
+@options.seed
 def control(
     model: str, parameters: dict[str, str], as_json: bool, out: Path | None, overwrite: bool, **settings: Any
 ) -> None:

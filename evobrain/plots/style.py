@@ -67,7 +67,7 @@ def colours(count: int) -> NDArray:
 def legend_below(axes: Axes, handles: list[Any] | None = None, columns: int = 3) -> None:
     """Labels are set afterwards, since matplotlib hides those that begin with an underscore."""
     handles = axes.get_legend_handles_labels()[0] if handles is None else handles
-    longest = max((len(handle.get_label()) for handle in handles), default=1)
+    longest = max((len(str(handle.get_label())) for handle in handles), default=1)
     columns = max(
         1, min(columns, LEGEND_CHARACTERS // (longest + 4))
     )  # a wider legend would squeeze the axes

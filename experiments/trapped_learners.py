@@ -7,6 +7,6 @@ import evobrain as eb
 ROOT = Path(__file__).resolve().parents[1]
 
 result = eb.compare(["two-arms", "chain", "trap"], cycles=100_000, lives=50, seed=1)
-eb.plot(result, ROOT / "figures" / "self_optimising.png")
+eb.plot(result, ROOT / "figures" / "trapped_learners.png")
 table = result[["reward", "reward_low", "reward_high", "optimum", "pareto"]].to_dataframe()
-table.to_csv(ROOT / "data" / "self_optimising.csv", float_format="%.5f")
+table.to_csv(ROOT / "data" / "trapped_learners.csv", float_format="%.5f")
