@@ -22,12 +22,12 @@ def weighing(model, seed):
     return {
         "first_cue_weight": first,
         "accuracy": float(eb.score(brain, model)["fitness"]),
-        "accuracy_at_rho_08": float(eb.score(brain, CORRELATED)["fitness"]),
+        "accuracy_at_rho_0.8": float(eb.score(brain, CORRELATED)["fitness"]),
     }
 
 
 runs = eb.sweep("cue-combination", {"rho": [0.0, 0.8]}, study=weighing, replicates=6, seed=1, workers=1)
-figures = ["first_cue_weight", "accuracy", "accuracy_at_rho_08"]
+figures = ["first_cue_weight", "accuracy", "accuracy_at_rho_0.8"]
 names = [f"{name}_{part}" for name in figures for part in ("mean", "low", "high")]
 runs[names].to_pandas().to_csv(ROOT / "data" / "cue_combination.csv", float_format="%.6g")
 

@@ -50,7 +50,9 @@ def plot_regret(run: xr.Dataset, axes: Axes | None = None) -> Axes:
             xlabel="generation",
             ylabel="regret, as a share of optimum \N{MINUS SIGN} blind" if relative else "regret",
         )
-        axes.set_title("Distance from the Bayes optimum")
+        axes.set_title(
+            f"Distance from the {'best long-run growth' if 'requirement' in run else 'Bayes optimum'}"
+        )
         axes.legend(loc="upper center", bbox_to_anchor=(0.5, -0.16), ncols=3)
     return axes
 
