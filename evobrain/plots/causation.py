@@ -1,6 +1,5 @@
 """Worden's flow of causation, drawn for one world."""
 
-import json
 from collections.abc import Sequence
 
 import xarray as xr
@@ -9,6 +8,7 @@ from matplotlib.patches import FancyBboxPatch
 
 from evobrain.errors import InputError
 from evobrain.files.expressions import number
+from evobrain.files.results import provenance
 from evobrain.plots.style import BLUE, GREY, INK, ORANGE, shortened, styled
 
 MOST_LINES = 6
@@ -84,7 +84,7 @@ def plot_causation(result: xr.Dataset, axes: Axes | None = None) -> Axes:
 
 
 def _outcomes(result: xr.Dataset) -> list[str]:
-    made = json.loads(result.attrs["provenance"])
+    made = provenance(result)
     named = (made.get("recipe") or {}).get("outcomes", {})
     lines = [
         f"{shortened(name, 15)}: {number(value, made['model']['parameters']):.4g}"

@@ -1,13 +1,12 @@
 """Who invades whom, in a contest with two actions."""
 
-import json
-
 import numpy as np
 import xarray as xr
 from matplotlib.axes import Axes
 from matplotlib.patches import Patch
 
 from evobrain.errors import InputError
+from evobrain.files.results import provenance
 from evobrain.plots.simplex import FILLS
 from evobrain.plots.style import INK, SKY, legend_below, shortened, styled
 
@@ -21,7 +20,7 @@ def plot_invasibility(result: xr.Dataset, axes: Axes | None = None) -> Axes:
     if not has_invasibility(result):
         raise InputError("expected the result of ess on a contest with two actions and no senses")
     matrix = np.tensordot(result["prior"].values, result["matrix"].values, 1)
-    if population := json.loads(result.attrs["provenance"])["settings"]["population"]:
+    if population := provenance(result)["settings"]["population"]:
         matrix = matrix - matrix.T / (population - 1)
     chances = np.linspace(0, 1, 501)
     lead = (matrix[0] - matrix[1]) @ [chances, 1 - chances]  # of the first action, among those residents

@@ -6,7 +6,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter, MaxNLocator, NullFormatter
 
 from evobrain.errors import InputError
-from evobrain.plots.style import BLUE, GREEN, GREY, INK, ORANGE, SKY, styled
+from evobrain.plots.style import BLUE, GREEN, GREY, INK, ORANGE, SKY, legend_below, styled
 
 MOST_POINTS = 4000
 
@@ -53,7 +53,7 @@ def plot_regret(run: xr.Dataset, axes: Axes | None = None) -> Axes:
         axes.set_title(
             f"Distance from the {'best long-run growth' if 'requirement' in run else 'Bayes optimum'}"
         )
-        axes.legend(loc="upper center", bbox_to_anchor=(0.5, -0.16), ncols=3)
+        legend_below(axes)
     return axes
 
 

@@ -1,6 +1,5 @@
 """A sweep's means and intervals, against what was varied."""
 
-import json
 from itertools import cycle
 
 import numpy as np
@@ -9,6 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from evobrain.errors import unknown
+from evobrain.files.results import provenance
 from evobrain.plots.style import INK, colours, legend_below, shortened, styled
 
 # What theory says of each simulated figure
@@ -29,7 +29,7 @@ def plot_sweep(
 
     `x` is a varied name, by default the first with numbers for values. Every other gets a line for each value.
     """
-    varied, figures = list(json.loads(result.attrs["provenance"])["vary"]), _figures(result)
+    varied, figures = list(provenance(result)["vary"]), _figures(result)
     y = y or figures[0]
     varied = [name for name in varied if name in result.dims]
     x = x or next((name for name in varied if result[name].dtype.kind in "if"), varied[0] if varied else None)

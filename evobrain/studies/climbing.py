@@ -94,9 +94,9 @@ class Climb(Run):
 
     def report(self) -> xr.Dataset:
         optimum, genomes = self.scorer.solution.optimum, self.loop.genomes
-        champion, regrets, fitness = self._true_scores()
+        searched, mean, median = self.history.curves()
+        champion, regrets, fitness = self._true_scores(searched)
         best = optimum - regrets
-        _, mean, median = self.history.curves()
         mean[-1], median[-1] = fitness.mean(), np.median(fitness)
         brain = Brain(self.model.channels, self.basis, self.genetics.weights(champion[None])[0])
         founder = self.genetics.weights(self.history.champions[0][None])[0]
@@ -138,10 +138,9 @@ class Climb(Run):
             self.model, brain, self.request, variables, notes, generation=np.arange(len(best))
         )
 
-    def _true_scores(self) -> tuple[NDArray, NDArray, NDArray]:
+    def _true_scores(self, best: NDArray) -> tuple[NDArray, NDArray, NDArray]:
         """The best genome, the best regret so far in each generation, and the last generation's fitness."""
         optimum, champions = self.scorer.solution.optimum, np.array(list(self.history.champions.values()))
-        best = self.history.curves()[0]
         if self.genetics.exact:
             regrets = optimum - best
             regrets[best == best[-1]] = self._regrets(champions[-1:])[0]  # with all its digits

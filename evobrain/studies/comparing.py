@@ -62,7 +62,7 @@ def compare(
     variables = {
         "cycles": cycles,
         "lives": lives,
-        "seed": seed if seed < 2**63 else str(seed),
+        "seed": datasets.storable_seed(seed),
         "reward": (both, mean),
         "reward_low": (both, mean - error),
         "reward_high": (both, mean + error),

@@ -3,8 +3,6 @@
 from collections.abc import Mapping
 from typing import Any
 
-import numpy as np
-import pandas as pd
 import xarray as xr
 
 from evobrain import limits
@@ -57,8 +55,6 @@ def result(
         "action": contest.actions,
         "rival_action": contest.actions,
     }
-    indexes = {
-        name: values if isinstance(values, np.ndarray) else pd.Index(values, dtype=object)
-        for name, values in (names | coordinates).items()
-    }
-    return datasets.dataset({**variables, **world}, indexes, datasets.attributes(contest, asked, notes))
+    return datasets.dataset(
+        {**variables, **world}, names | coordinates, datasets.attributes(contest, asked, notes)
+    )

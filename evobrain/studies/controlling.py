@@ -1,6 +1,7 @@
 """A Hopfield controller in an encounter: its drives weighed by hand, by evolution or with learning."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,14 +11,14 @@ from numpy.typing import ArrayLike, NDArray
 
 from evobrain import limits
 from evobrain.errors import InputError, listing, require_between, require_whole, unknown
-from evobrain.files.checkpoints import SECONDS, Checkpoint
+from evobrain.files.checkpoints import SECONDS
 from evobrain.files.models import ModelLike, load_encounter
 from evobrain.files.results import PathLike
 from evobrain.networks.acting import LEARNING, Controller
 from evobrain.networks.drives import Drives
 from evobrain.randomness import first_stream, resolve_seed
 from evobrain.studies import datasets
-from evobrain.studies.runs import Progress, Run
+from evobrain.studies.runs import Progress, Run, run_planned
 
 GENERATIONS, GENERATIONS_WITH_LEARNING = 1_000, 100
 ENCOUNTERS, RATE = 200, 16.0
@@ -64,16 +65,20 @@ def control(
     own |= {} if learning == "none" else {"encounters": youth, "rate": pace}
 
     if weights is None:
-        saved = None if checkpoint is None else Checkpoint(checkpoint, checkpoint_seconds)
-        seed = saved.seed if saved and seed is None else seed
-        return Weighing(controller, own, seed=seed, **evolution).run(progress, saved)
+        return run_planned(
+            partial(Weighing, controller, own),
+            evolution | {"seed": seed},
+            progress,
+            checkpoint,
+            checkpoint_seconds,
+        )
     if evolution or checkpoint:
         raise InputError(
             f"{listing(evolution or ['checkpoint'])}: no effect, since weights that are given do not evolve"
         )
     given, seed = _weights(weights, len(controller.drives.texts)), resolve_seed(seed)
     asked = datasets.request("control", world, settings=own | {"weights": given}, seed=seed)
-    return _result(controller, given, asked, {"seed": seed if seed < 2**63 else str(seed)})
+    return _result(controller, given, asked, {"seed": datasets.storable_seed(seed)})
 
 
 class Weighing(Run):

@@ -71,8 +71,12 @@ def result(
         world["weights"] = (("action", "function"), brain.weights)
         names["function"] = labels if labels and brain.basis.name == "table" else brain.functions
         described |= {"basis": brain.basis.name, "brain": basis_text(brain.channels, brain.basis)}
-    labelled = {name: pd.Index(values, dtype=object) for name, values in names.items()}
-    return dataset({**_yardsticks(model), **variables, **world}, labelled | coordinates, described)
+    return dataset({**_yardsticks(model), **variables, **world}, names | coordinates, described)
+
+
+def storable_seed(seed: int) -> int | str:
+    """netCDF has no integers beyond 64 bits."""
+    return seed if seed < 2**63 else str(seed)
 
 
 def attributes(model: Any, asked: Mapping[str, Any], notes: list[str]) -> dict[str, str]:
@@ -87,8 +91,16 @@ def attributes(model: Any, asked: Mapping[str, Any], notes: list[str]) -> dict[s
 def dataset(
     variables: Mapping[str, Any], coordinates: Mapping[str, Any], attributes: Mapping[str, str]
 ) -> xr.Dataset:
-    """xr.Dataset(...) from parts made ready, since its own conversions outlast a short run."""
-    indexes = {name: xr.indexes.PandasIndex(labels, name) for name, labels in coordinates.items()}
+    """xr.Dataset(...) from parts made ready, since its own conversions outlast a short run.
+
+    A coordinate given as a list or tuple holds labels.
+    """
+    indexes = {
+        name: xr.indexes.PandasIndex(
+            pd.Index(labels, dtype=object) if isinstance(labels, list | tuple) else labels, name
+        )
+        for name, labels in coordinates.items()
+    }
     axes = {name: index.create_variables()[name] for name, index in indexes.items()}
     arrays = {
         name: _variable(*value) if isinstance(value, tuple) else _variable((), value)

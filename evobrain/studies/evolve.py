@@ -1,13 +1,14 @@
 """Evolve a population of brains, and measure how close it came to the optimum."""
 
 from dataclasses import fields
+from functools import partial
 from typing import Any
 
 import xarray as xr
 
 from evobrain.contests.model import Contest
 from evobrain.evolution.settings import Settings
-from evobrain.files.checkpoints import SECONDS, Checkpoint
+from evobrain.files.checkpoints import SECONDS
 from evobrain.files.models import ModelLike, load
 from evobrain.files.results import PathLike
 from evobrain.lifetimes.model import Lifetime
@@ -15,7 +16,7 @@ from evobrain.studies import lives
 from evobrain.studies.climbing import Climb
 from evobrain.studies.competing import Competition
 from evobrain.studies.lifelong import Lifelong
-from evobrain.studies.runs import Progress, Run
+from evobrain.studies.runs import Progress, Run, run_planned
 
 # Every keyword that some kind of run takes
 OPTIONS = {"basis", *lives.OPTIONS, *(field.name for field in fields(Settings))}
@@ -47,10 +48,7 @@ def evolve(
     gene_cost, split, trace. Real lives: encounters, schedule, shared, stochastic, prices, percepts,
     boundaries, ordered. Real lives and contests run for a default length, and are judged as populations.
     """
-    saved = None if checkpoint is None else Checkpoint(checkpoint, checkpoint_seconds)
-    if saved and options.get("seed") is None:
-        options["seed"] = saved.seed
-    return plan(model, basis, **options).run(progress, saved)
+    return run_planned(partial(plan, model, basis), options, progress, checkpoint, checkpoint_seconds)
 
 
 def plan(model: Any, basis: Any = None, **options: Any) -> Run:

@@ -119,7 +119,7 @@ class Examination:
             "programs": count,
             "pool": len(pool.strata),
             "accepted": len(pool.strata) / pool.tries,
-            "seed": self.seed if self.seed < 2**63 else str(self.seed),
+            "seed": datasets.storable_seed(self.seed),
             "lead": (("agent", "rival"), _each("mean", leads)),
             "lead_interval": (("agent", "rival", "bound"), _each("interval", leads)),
             "score_history": (("agent", "cycle"), _each("mean", histories)),

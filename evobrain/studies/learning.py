@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from evobrain import limits
 from evobrain.errors import require_whole
-from evobrain.files.checkpoints import SECONDS, Checkpoint
+from evobrain.files.checkpoints import SECONDS
 from evobrain.files.results import PathLike
 from evobrain.lifetimes.agents import FEATURES, Learner
 from evobrain.lifetimes.programs.kernels import MID, REWARD_STEP
@@ -18,7 +18,7 @@ from evobrain.lifetimes.programs.sample import Programs
 from evobrain.randomness import first_stream
 from evobrain.studies import datasets, examining
 from evobrain.studies.examining import Examination
-from evobrain.studies.runs import Progress, Run
+from evobrain.studies.runs import Progress, Run, run_planned
 
 DEFAULTS, GENERATIONS = {"algorithm": "cma", "population": 24}, 40
 TRAINING, BATCH = 2_000, 64
@@ -42,10 +42,7 @@ def evolve_learner(
 
     The rest are as for `evolve`: generations, seed, population, algorithm and the method's settings.
     """
-    saved = None if checkpoint is None else Checkpoint(checkpoint, checkpoint_seconds)
-    if saved and options.get("seed") is None:
-        options["seed"] = saved.seed
-    return Schooling(**options).run(progress, saved)
+    return run_planned(Schooling, options, progress, checkpoint, checkpoint_seconds)
 
 
 class Schooling(Run):

@@ -5,7 +5,6 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-import pandas as pd
 import xarray as xr
 
 from evobrain import limits
@@ -132,10 +131,7 @@ def result(
     notes: list[str],
     **axes: Any,
 ) -> xr.Dataset:
-    labels = {
-        name: values if isinstance(values, np.ndarray) else pd.Index(values, dtype=object)
-        for name, values in {"action": model.actions, **axes}.items()
-    }
+    labels = {"action": model.actions, **axes}
     return datasets.dataset(variables, labels, datasets.attributes(model, asked, notes) | {"study": study})
 
 

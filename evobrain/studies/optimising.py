@@ -112,7 +112,7 @@ def hopfield(
         "recovered": damage.recovered(network.W, learned) if decodable else np.nan,
         "rate": used_rate,
         "seeds": seeds,
-        "seed": seed if seed < 2**63 else str(seed),
+        "seed": datasets.storable_seed(seed),
         "clauses": len(task.clauses),
         "hard_clauses": task.hard.sum(),
         "assignment": ("variable", _literals(task, best) * np.isfinite(scores.min())),

@@ -16,8 +16,10 @@ from evobrain.evolution.loop import Loop
 from evobrain.evolution.settings import Settings
 from evobrain.evolution.stock import Toolbox, own_entries, signature
 from evobrain.files.checkpoints import Checkpoint
+from evobrain.files.results import PathLike
 from evobrain.machine import serial_blas
 from evobrain.randomness import resolve_seed
+from evobrain.studies import datasets
 
 Progress = Callable[[int, float], None]
 
@@ -109,8 +111,22 @@ class Run(ABC):
         return {"settings": settings, "operators": operators, "seed": self.seed}
 
     def counts(self) -> dict[str, Any]:
-        """The variables that every evolution's result has. netCDF has no integers beyond 64 bits."""
+        """The variables that every evolution's result has."""
         return {
             "generations": self.loop.generation,
-            "seed": self.seed if self.seed < 2**63 else str(self.seed),
+            "seed": datasets.storable_seed(self.seed),
         }
+
+
+def run_planned(
+    plan: Callable[..., Run],
+    options: Mapping[str, Any],
+    progress: Progress | None,
+    checkpoint: PathLike | None,
+    seconds: float,
+) -> xr.Dataset:
+    """Make a run from the options and run it. With no seed, it takes that of the checkpoint."""
+    saved = None if checkpoint is None else Checkpoint(checkpoint, seconds)
+    if saved and options.get("seed") is None:
+        options = {**options, "seed": saved.seed}
+    return plan(**options).run(progress, saved)

@@ -105,7 +105,7 @@ def rays(
         "rising_data": counts[:, 2].sum(),
         "largest_rise": largest,
         "breakpoints": counts[:, 0].sum(),
-        "seed": seed if seed < 2**63 else str(seed),
+        "seed": datasets.storable_seed(seed),
         "rises": ("ray", counts[:, 1].copy()),
         "fitness": (("ray", "distance"), fitness),
     }

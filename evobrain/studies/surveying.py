@@ -54,7 +54,7 @@ def encounter_landscape(
         "neutrality": np.mean(measures.effects == 0),
         "correlation_length": measures.correlation_length,
         "fitness_distance_correlation": measures.fitness_distance_correlation,
-        "seed": seed if seed < 2**63 else str(seed),
+        "seed": datasets.storable_seed(seed),
         "peaks": ("peak", optimum - found.regrets),
         "peak_weights": (("peak", "action", "function"), weights),
         **_basins(found, optimum),

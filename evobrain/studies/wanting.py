@@ -99,7 +99,7 @@ def sentences(
     period = next((lag for lag in range(1, steps + 1) if steady and path[-1 - lag] == path[-1]), np.nan)
     variables = {
         "period": float(period),
-        "seed": seed if seed < 2**63 else str(seed),
+        "seed": datasets.storable_seed(seed),
         "truth": (("time", "sentence"), np.array(path, float)),
     }
     settings = {"says": dict(says), "senses": readings, "start": dict(start), "steps": steps}

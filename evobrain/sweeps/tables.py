@@ -1,6 +1,5 @@
 """Gathering the runs of a sweep into one Dataset, with means and intervals, and laying it out as rows."""
 
-import json
 from collections import Counter
 from collections.abc import Iterator
 from typing import Any
@@ -11,6 +10,7 @@ from numpy.typing import NDArray
 from scipy import special
 
 from evobrain.errors import InputError
+from evobrain.files.results import provenance
 from evobrain.sweeps.grid import Grid, Place
 from evobrain.sweeps.jobs import SMALL, Outcome
 
@@ -141,7 +141,7 @@ def _aligned(runs: dict[Place, Any], shape: tuple[int, ...]) -> tuple[dict[str, 
 
 
 def varied(result: xr.Dataset) -> list[str]:
-    return list(json.loads(result.attrs["provenance"])["vary"])
+    return list(provenance(result)["vary"])
 
 
 def tidy_rows(result: xr.Dataset, by_run: bool) -> Iterator[list[Any]]:
