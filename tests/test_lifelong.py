@@ -157,3 +157,15 @@ def test_commands_save_and_replay(command, arguments, key):
     assert "Saved" in command(*arguments.split(), "--out", "out")
     saved = eb.load_result("out")
     assert eb.replay(saved).identical(saved)
+
+
+def test_two_peaks_of_equal_height_are_not_a_single_peak():
+    """The first action picks a room, the rooms look alike, and each rewards its own action."""
+    moves, seen = np.zeros((2, 3, 3)), np.zeros((2, 3, 2))
+    moves[0, 0, 1] = moves[1, 0, 2] = moves[:, 1:, 0] = 1
+    seen[:, 0, 0] = seen[:, 1:, 1] = 1
+    found = eb.landscape(
+        eb.Environment.from_arrays(moves, [[0, 0], [1, 0], [0, 1]], seen, start=0, discount=0.9)
+    )
+    assert found["peaks"].values == pytest.approx([0.9 / 0.19] * 2)
+    assert found["verdict"] == "unknown"

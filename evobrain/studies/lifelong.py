@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from evobrain.evolution.history import History
 from evobrain.evolution.settings import LEAPS
 from evobrain.files.models import ModelLike, load_lifetime
+from evobrain.landscapes.verdicts import SINGLE, TRAPPED, UNKNOWN
 from evobrain.lifetimes import summits, taxonomy
 from evobrain.lifetimes.arena import arena_for
 from evobrain.lifetimes.model import Lifetime
@@ -136,9 +137,11 @@ def lifetime_landscape(
     arena = arena_for(lived, "memoryless" if basis is None else basis)
     (choices, values, peaks), best = summits.survey(arena), optimum(lived)
     lesser = values[peaks[0]] - values[peaks[-1]] > 10 * summits.LEVEL * np.abs(values).max()
+    # Separate peaks of equal height are no trap, but no single peak either.
+    verdict = SINGLE if len(peaks) == 1 else TRAPPED if lesser else UNKNOWN
     variables = {
         **lifetimes.yardsticks(lived, best),
-        "verdict": np.array("local-maxima" if lesser else "single-peak", object),
+        "verdict": np.array(verdict, object),
         "complete": True,
         "basis_optimum": values[peaks[0]],
         "single_peak": taxonomy.single_peak(lived) and not arena.basis.startswith("history"),
