@@ -1,7 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
+LOWEST_TESTS := $(shell find tests -name test_docs.py -o -name test_tables.py -o -name test_results.py -o -name test_summaries.py -o -name test_deap.py)
 
-.PHONY: demo test lint figures benchmarks
+.PHONY: demo test test-lowest lint figures benchmarks
 
 demo: .venv/installed
 	$(BIN)/evobrain verify --out run/verify --overwrite
@@ -9,7 +10,11 @@ demo: .venv/installed
 	$(BIN)/evobrain evolve mimicry --basis polynomial:2 --generations 40 --seed 1 --out run/demo --overwrite
 
 test: .venv/installed
-	$(BIN)/pytest -q
+	$(BIN)/pytest -q -n 2
+
+# The manual's examples, the readers and the stored files, on the oldest libraries that are allowed
+test-lowest: .venv-lowest/installed
+	NUMBA_CACHE_DIR=.venv-lowest/numba .venv-lowest/bin/pytest -q -n 2 $(LOWEST_TESTS)
 
 lint: .venv/installed
 	$(BIN)/ruff check .
@@ -29,4 +34,10 @@ benchmarks: .venv/installed
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install -q -e ".[dev]"
+	touch $@
+
+.venv-lowest/installed: pyproject.toml
+	$(PYTHON) -m venv .venv-lowest
+	$(PYTHON) .ci/lowest.py > .venv-lowest/requirements.txt
+	.venv-lowest/bin/pip install -q -r .venv-lowest/requirements.txt -e ".[test]"
 	touch $@

@@ -20,6 +20,7 @@ from .replaying import replay as replay
 from .studies.contests.dynamics import fixation as fixation
 from .studies.contests.dynamics import replicator as replicator
 from .studies.contests.ess import ess as ess
+from .studies.differences import difference as difference
 from .studies.encounters.act import act as act
 from .studies.encounters.score import brain as brain
 from .studies.encounters.score import score as score

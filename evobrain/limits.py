@@ -7,6 +7,7 @@ MODEL_FILE_BYTES = 20_000_000  # bytes in a model, task, game or clause file
 DATA_FILE_BYTES = 2_000_000_000  # bytes in a table, an unpacked workbook or a brain file
 TITLE_LINES = 200  # lines above a table's header
 SHEET_CELLS = 50_000_000  # rows x columns in a sheet, out to its furthest cell
+OBSERVATIONS = 999_999_999  # the sum of a table's counts, with a hold-out
 NESTING = 32  # tables and lists within one another, in TOML
 EXPRESSION_CHARACTERS = 500  # characters in an expression, a liar's statement or a sentence
 MATRIX_LINES = 2_000  # rows in a payoff matrix's file

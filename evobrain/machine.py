@@ -30,10 +30,27 @@ def compiled(function: Kernel | None = None, **options: Any) -> Kernel:
     import numba  # here, so that a study with no kernel starts without it
 
     options |= {"nogil": True, "error_model": "numpy"}
-    try:
-        return numba.njit(function, cache=True, **options)
-    except RuntimeError:  # no writable folder
-        return numba.njit(function, **options)
+    with _jit_enabled():
+        try:
+            kernel = numba.njit(function, cache=True, **options)
+        except RuntimeError:  # no writable folder
+            kernel = numba.njit(function, **options)
+    if numba.config.DISABLE_JIT:  # type: ignore[attr-defined]
+        kernel.compile = _jit_enabled()(kernel.compile)
+    return kernel
+
+
+@contextmanager
+def _jit_enabled() -> Iterator[None]:
+    """NUMBA_DISABLE_JIT is for the user's own functions. These use vector registers, and have no Python form."""
+    from numba.core import compiler_lock, config
+
+    with compiler_lock.global_compiler_lock:
+        disabled, config.DISABLE_JIT = config.DISABLE_JIT, 0
+        try:
+            yield
+        finally:
+            config.DISABLE_JIT = disabled
 
 
 def in_parallel(kernel: Kernel, count: int, nanoseconds: float, *arguments: Any) -> None:

@@ -4,18 +4,25 @@ from typing import Any
 
 import xarray as xr
 
+from evobrain.encounters.bases.fitting import fit_basis
 from evobrain.encounters.bases.lookups import Lookup
+from evobrain.encounters.brains import Brain
+from evobrain.encounters.genetics import Genetics
 from evobrain.encounters.model import Encounter
 from evobrain.encounters.senses import Listed
 from evobrain.errors import InputError
+from evobrain.files.fingerprints import fingerprint, stands_for_code
+from evobrain.files.inputs import changed
 from evobrain.files.models import load
 from evobrain.files.results import PathLike, load_brain, load_result, provenance
+from evobrain.files.versions import versions
 from evobrain.studies import datasets
 from evobrain.studies.index import WITHOUT_A_MODEL, call, study_named
+from evobrain.studies.runs import code_in
 
 
 def replay(result: xr.Dataset | PathLike, *, model: Any = None, **code: Any) -> xr.Dataset:
-    """Run a result's study again, with its model, settings and seed. Compare the two with `.equals`.
+    """Run a result's study again, with its model, settings and seed. `difference` compares the two.
 
     Files hold no code, so pass again by keyword any function or toolbox that the study was given.
     Pass `model` if its table has moved.
@@ -31,9 +38,12 @@ def replay(result: xr.Dataset | PathLike, *, model: Any = None, **code: Any) -> 
         options["basis"] = _basis(result, options["basis"])
     if made["study"] in ("score", "implied_prior"):
         options["brain"] = load_brain(result) if "brain" in result.attrs else {"python": "Brain"}
+    if made["format"] == 1 and model is None and made.get("recipe"):
+        options |= _standardised_weights(made["recipe"], options)
+    _require_same_inputs(made, options, code)
     options |= code
     for name, value in options.items():
-        if _stands_for_code(value) or (name in ("basis", "new_genes") and _names_code(value)):
+        if stands_for_code(value) or (name in ("basis", "new_genes") and _names_code(value)):
             raise InputError(
                 f"{name}: it was given from Python and is not saved; pass it again, as eb.replay(result, {name}=...)"
             )
@@ -43,15 +53,42 @@ def replay(result: xr.Dataset | PathLike, *, model: Any = None, **code: Any) -> 
         return study(**options)
     if model is not None and "table" in options:  # a bare table, and no model, has moved
         return study(model, **options)
-    return call(study, _model(result, made, model) if made["model"] or model else None, options)
+    world = _model(result, made, model) if made["model"] or model else None
+    return study(world, **options) if made["study"] == "sweep" else call(study, world, options)
 
 
-def _stands_for_code(value: Any) -> bool:
-    if isinstance(value, list):
-        return any(map(_stands_for_code, (part for part in value if isinstance(part, dict))))
-    if isinstance(value, dict):
-        return isinstance(value.get("python"), str) or any(map(_stands_for_code, value.values()))
-    return False
+def _require_same_inputs(made: dict[str, Any], options: dict[str, Any], code: dict[str, Any]) -> None:
+    for name in changed(made.get("inputs", {})):
+        raise InputError(f"{name} is not what it was when this result was made")
+    if made["versions"] != versions():  # compiled code then differs anyway, and only the numbers can tell
+        return
+    for name, value in code.items():
+        then = made.get("code", {}).get(name) or options.get(name)
+        if name in made.get("code", {}) or (
+            made["study"] in ("sweep", "compare") and name != "environments" and stands_for_code(then)
+        ):
+            now = (
+                code_in(name, value)
+                if made["study"] != "sweep" and name in ("basis", "new_genes")
+                else fingerprint(value)
+            )
+            if isinstance(now, type(then)) and now != then:
+                raise InputError(
+                    f"{name}: it, or something that it uses, is not what it was when this result was made"
+                )
+
+
+def _standardised_weights(recipe: Any, options: dict[str, Any]) -> dict[str, Brain]:
+    """Format 1 recorded weights on standardised senses."""
+    given = [
+        name
+        for name in ("founders", "start", "end", "direction", "centre")
+        if isinstance(options.get(name), list)
+    ]
+    if not given or not isinstance(world := load(recipe), Encounter) or _names_code(options["basis"]):
+        return {}
+    basis = Genetics(world, fit_basis(world, options["basis"])).standard_basis
+    return {name: Brain(world.channels, basis, options[name]) for name in given}
 
 
 def _names_code(basis: Any) -> bool:
@@ -73,7 +110,9 @@ def _basis(result: xr.Dataset, spec: Any) -> Any:
 
 def _model(result: xr.Dataset, made: dict[str, Any], given: Any) -> Any:
     if given is None and made["recipe"] is None:
-        return _from_its_arrays(result, made["model"])
+        return _from_its_arrays(
+            result, made["model"], needs_outcomes="encounters" in made.get("settings", {})
+        )
     model = load(made["recipe"] if given is None else given)
     then, now = (
         _without_paths(description) for description in (made["model"], datasets.request("", model)["model"])
@@ -88,8 +127,14 @@ def _without_paths(description: dict[str, Any]) -> dict[str, Any]:
     return description | {"table": description.get("table", {}) | {"file": None}}
 
 
-def _from_its_arrays(result: xr.Dataset, description: dict[str, Any]) -> Encounter:
-    if not description.keys() & {"arrays", "table"} or "weights" not in result or "holdout_rows" in result:
+def _from_its_arrays(result: xr.Dataset, description: dict[str, Any], needs_outcomes: bool) -> Encounter:
+    lacks_outcomes = needs_outcomes and "table" in description
+    if (
+        not description.keys() & {"arrays", "table"}
+        or lacks_outcomes
+        or "weights" not in result
+        or "holdout_rows" in result
+    ):
         raise InputError(
             "model: it was built in Python and is not all saved; pass it again, as eb.replay(result, model=...)"
         )
@@ -106,4 +151,5 @@ def _from_its_arrays(result: xr.Dataset, description: dict[str, Any]) -> Encount
         (sense,),
         rest,
         rows=rows,
+        skipped_rows=int(result.get("skipped_rows", 0)),
     )

@@ -18,7 +18,9 @@ runs = eb.sweep(
     workers=1,
 )
 names = ["best_mean", "best_low", "best_high", "optimum_mean"]
-runs[names].to_dataframe().to_csv(ROOT / "data" / "fitness_against_truth.csv", float_format="%.6g")
+runs[names].to_dataframe().rename(lambda truth: str(truth).upper(), level="ordered").to_csv(
+    ROOT / "data" / "fitness_against_truth.csv", float_format="%.6g"
+)
 
 figure, (left, right) = plt.subplots(1, 2, figsize=(11, 4.6), layout="constrained")
 eb.panel("sweep", runs, left, y="best", x="percepts")

@@ -43,7 +43,9 @@ for trial in range(20):
         rows.append(
             {"trial": trial, "proxy": proxy, "rules": len(policy), "regret": regret, "proved": proved}
         )
-pd.DataFrame(rows).to_csv(ROOT / "data" / "held_out_statements.csv", index=False, float_format="%.4g")
+pd.DataFrame(rows).astype({"proved": str}).replace({"True": "TRUE", "False": "FALSE"}).to_csv(
+    ROOT / "data" / "held_out_statements.csv", index=False, float_format="%.4g"
+)
 
 if "EVOBRAIN_DATA" in os.environ:
     with contextlib.chdir(os.environ["EVOBRAIN_DATA"]):

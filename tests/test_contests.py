@@ -67,15 +67,14 @@ def test_founders_that_happen_to_sit_at_the_ess_prove_nothing():
 
 
 def test_a_ruinous_action_does_not_loosen_the_verdict():
-    """It weakens selection between hawk and dove until the population only drifts."""
     matrix = [[-1.5, 1, 0], [0, 0.5, 0], [-1e6, -1e6, -1e6]]
     run = eb.evolve(game(matrix), generations=400, seed=1)
-    assert run["tolerance"] < 0.1 and not run["converged"]
+    assert run["tolerance"] < 0.1 and run["converged"] and abs(run["share"][0] - 0.25) < 0.02
 
 
 def test_a_continuous_sense_is_judged_by_the_best_mutant():
     run = eb.evolve(CONTINUOUS, population=4000, generations=600, seed=1)
-    assert run["converged"] and np.isnan(run["distance"])
+    assert run["converged"] and run["distance"] < 0.03
     assert not eb.evolve(CONTINUOUS, "constant", population=4000, generations=600, seed=1)["converged"]
     with pytest.raises(eb.InputError, match="use `evolve`"):
         eb.ess(CONTINUOUS)

@@ -201,3 +201,65 @@ def test_observations_count_towards_the_limit_only_where_they_are_possible(read)
 def test_a_step_names_each_state_once(states):
     with pytest.raises(eb.InputError, match="step 1: expected at least one state, and none twice"):
         eb.load({"environment": {"actions": ["go"], "steps": [{"state": states, "chance": 0.5}]}})
+
+
+HEAD = "discount: 0.5\nvalues: reward\nstates: a b\nactions: x y\nobservations: o p\nT: * identity\nO: * uniform\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "optimum"),
+    [
+        (HEAD + "R: * : * : * : *-1", -2),
+        (HEAD + "R: * : * : * : * - 1", -2),
+        (HEAD + "R:*:*:*:* : + 1", 2),
+        (HEAD + "T: x : a : a : 1.0\nR: * : * : * : * 1", 2),
+        (HEAD.replace("reward", "rewards") + "R: * : * : * : * 1", 2),
+        (
+            HEAD.replace("a b", "Uniform b").replace("T:", "start: Uniform\nT:") + "R: * : Uniform : * : * 1",
+            2,
+        ),
+        (
+            HEAD.replace("a b", "Uniform b").replace("T:", "start: uniform\nT:") + "R: * : Uniform : * : * 1",
+            1,
+        ),
+    ],
+)
+def test_the_grammar_of_pomdp_solve_and_its_dialects(text, optimum):
+    assert float(eb.solve({"environment": {"pomdp": text}})["optimum"]) == pytest.approx(optimum)
+
+
+def test_minus_infinity_forbids_an_action():
+    stay, swap = [[1, 0], [0, 1]], [[0, 1], [0, 0]]
+    steps = [
+        {"state": "0", "action": "0"},
+        {"state": "0", "action": "1", "next": "1", "reward": 1},
+        {"state": "1", "action": "0", "reward": 2},
+        {"state": "1", "action": "1", "reward": -np.inf},
+    ]
+    written = {"environment": {"states": ["0", "1"], "actions": ["0", "1"], "discount": 0.5, "steps": steps}}
+    for world in (eb.Environment.from_arrays([stay, swap], [[0, 1], [2, -np.inf]], discount=0.5), written):
+        solved = eb.solve(world)
+        assert solved["Q"].values == pytest.approx(np.array([[1.5, 3], [4, -np.inf]]))
+        assert solved["policy"].values.tolist() == ["1", "0"]
+        assert all(eb.evolve(world, seed=seed)["choice"].values.tolist() == [1, 0] for seed in range(4))
+    with pytest.raises(eb.InputError, match="state 1: every action is forbidden"):
+        eb.Environment.from_arrays([stay, stay], [[0, 1], [-np.inf] * 2])
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_splitting_a_hidden_state_changes_no_class(seed):
+    rng = np.random.default_rng(seed)
+    moves = np.array(
+        [np.eye(2), [[0, 1], [0, 1]]] if seed < 2 else np.eye(2)[rng.integers(2, size=(2, 2))], float
+    )
+    rewards = np.array([[0, 1], [1, 1]] if seed < 2 else rng.integers(2, size=(2, 2)))
+    shown, copies = np.array([[[1, 0]] * 2, [[0, 1]] * 2]), [0, 1, 1]
+    shares = np.c_[np.ones(6), rng.dirichlet([1, 1], 6)].reshape(2, 3, 3)
+    whole = eb.classify(eb.Environment.from_arrays(moves, rewards, shown, start=0))
+    split = eb.classify(
+        eb.Environment.from_arrays(
+            moves[:, copies][:, :, copies] * shares, rewards[copies], shown[:, copies], start=0
+        )
+    )
+    assert split.drop_dims("state").equals(whole.drop_dims("state"))
+    assert seed >= 2 or whole["class"] == "function maximisation"

@@ -72,3 +72,15 @@ def test_a_panel_refuses_a_result_that_it_cannot_draw():
             eb.panel(name, foreign)
     with pytest.raises(eb.InputError, match="unknown panel 'Dataset'"):
         eb.panel(eb.solve("berries"), "policy")
+
+
+@pytest.mark.parametrize("variables", [{"NUMBA_DISABLE_JIT": "1"}, {"NUMBA_CPU_NAME": "generic"}])
+def test_numbas_settings_change_no_result(variables, tmp_path):
+    code = """
+import evobrain as eb
+from evobrain.encounters.kernel import LANES
+print(LANES, eb.evolve('berries', 'linear', generations=3, seed=1)['mean'].item(), eb.solve('chain')['optimum'].item())"""
+    lanes, *numbers = python("-c", code, NUMBA_CACHE_DIR=str(tmp_path), **variables).split()
+    expected = [eb.evolve("berries", "linear", generations=3, seed=1)["mean"], eb.solve("chain")["optimum"]]
+    assert list(map(float, numbers)) == pytest.approx(list(map(float, expected)), rel=1e-12)
+    assert lanes == "16" or "NUMBA_DISABLE_JIT" in variables  # a generic processor's, whatever this one has

@@ -196,7 +196,7 @@ def test_ripples_from_binning_are_not_peaks():
         [np.ones(result.sizes["datum"]), result["sense_data"].values @ [-0.777, 1]]
     )
     assert eb.landscape(two_lines(1), on_intervals, seed=1)["peak_count"] > 3
-    assert (result["verdict"], result["peak_count"]) == ("unknown", 1)
+    assert (result["verdict"], result["peaks_found"]) == ("unknown", 1) and np.isnan(result["peak_count"])
 
 
 def test_a_trap_on_a_continuous_sense_is_certified_without_enumeration():

@@ -1,5 +1,9 @@
 """DIMACS files and descriptions, as people write them."""
 
+import bz2
+import gzip
+import lzma
+
 import numpy as np
 import pytest
 
@@ -110,3 +114,17 @@ def test_always_changes_nothing_and_names_may_be_long():
 def test_faulty_descriptions(written, message):
     with pytest.raises(eb.InputError, match=message):
         load_problem(written)
+
+
+@pytest.mark.parametrize(("ending", "module"), [("gz", gzip), ("bz2", bz2), ("xz", lzma)])
+def test_a_compressed_file(tmp_path, ending, module):
+    path = tmp_path / f"small.wcnf.{ending}"
+    path.write_bytes(module.compress(b"h 1 2 0\n3 -1 0\n2 -2 0\n"))
+    assert eb.hopfield(path, resets=2, replicates=1, seed=1)["optimum"] == 2
+    for content, message in [
+        (path.read_bytes()[:-9], "cannot read it"),
+        (module.compress(b" " * 21_000_000), "limit"),
+    ]:
+        path.write_bytes(content)
+        with pytest.raises(eb.InputError, match=message):
+            eb.hopfield(path)

@@ -1,10 +1,11 @@
+import gc
 import json
 import re
 import shutil
 from pathlib import Path
 
 import pytest
-import xarray as xr
+import stored_runs
 from worlds import guessing
 
 import evobrain as eb
@@ -38,17 +39,20 @@ def test_another_result_is_not_overwritten_unasked(run, tmp_path):
     assert eb.load_result(path).identical(run)
 
 
-def test_a_failed_write_leaves_the_old_file_and_nothing_else(run, tmp_path, monkeypatch):
-    def fill_the_disk(self, path, **options):
-        path.write_bytes(b"half")
-        raise OSError(28, "No space left on device")
-
-    path = eb.save(run, tmp_path / "run.nc")
-    monkeypatch.setattr(xr.Dataset, "to_netcdf", fill_the_disk)
-    with pytest.raises(eb.InputError, match="No space left"):
-        eb.save(eb.solve("berries"), path, overwrite=True)
+def test_a_failed_write_leaves_the_old_file_and_nothing_else(run, tmp_path):
+    resource = pytest.importorskip("resource")
+    path, limit = eb.save(run, tmp_path / "run.nc"), resource.getrlimit(resource.RLIMIT_FSIZE)
+    other = eb.evolve("berries", seed=1, generations=300)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (30_000, limit[1]))
+    try:
+        with pytest.raises(eb.InputError, match="cannot write it"):
+            eb.save(other, path, overwrite=True)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limit)
+    gc.collect()  # where HDF5 used to crash
     assert list(tmp_path.iterdir()) == [path]
     assert eb.load_result(path).identical(run)
+    assert eb.load_result(eb.save(other, path, overwrite=True)).identical(other)
 
 
 def test_damaged_and_too_new_files(run, tmp_path):
@@ -105,3 +109,32 @@ def test_labels_stay_text(tmp_path):
     policy = eb.plot(loaded, tmp_path / "run.svg").axes[1]
     assert [text.get_text() for text in policy.get_legend().get_texts()] == odd[1:3]
     assert not any(label.get_parse_math() for label in policy.get_yticklabels())
+
+
+@pytest.mark.parametrize("name", stored_runs.CALLS)
+def test_every_kind_of_run_resumes_from_format_1(name, tmp_path):
+    checkpoint, seen = shutil.copy(SAMPLES / f"checkpoints-1/{name}.npz", tmp_path), []
+    run = stored_runs.call(eb, name, checkpoint=checkpoint, progress=lambda now, _: seen.append(now))
+    [(history, then)] = json.loads((SAMPLES / "checkpoints-1/finished.json").read_text())[name].items()
+    assert seen == [4, 5, 6, 7, 8]
+    if name == "deadly":  # its guide has gained points since, so only the past is the same
+        assert run[history].values[:5] == pytest.approx(then[:5], rel=1e-3)
+    else:
+        assert run[history].values == pytest.approx(then, rel=1e-3 if name == "sampled" else 1e-9)
+    if name == "ruinous":  # the default has changed
+        assert eb.provenance(run)["settings"]["baseline"] < -2e6
+
+
+def test_a_brain_of_format_1_acts_as_before_and_says_what_its_functions_are():
+    brain = eb.load_brain(SAMPLES / "linear-1.json")
+    assert brain.act({"rustle": [2.5, 3.5, 4.1]}).tolist() == ["stay", "stay", "flee"]
+    assert brain.functions[1].startswith("((rustle - ")
+    run = eb.evolve("smoke-detector", "linear", founders=brain, generations=0)
+    assert float(run["best"]) == pytest.approx(float(eb.score(brain, "smoke-detector")["fitness"]))
+
+
+def test_weights_recorded_in_format_1_replay_and_an_old_sweep_is_drawn():
+    assert (
+        max(eb.difference(SAMPLES / "scan-1.nc", eb.replay(SAMPLES / "scan-1.nc")).values(), default=0) < 1e-9
+    )
+    assert all(line.get_linestyle() == "None" for line in eb.panel("sweep", SAMPLES / "sweep-1.nc").lines)

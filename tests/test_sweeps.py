@@ -245,9 +245,9 @@ def test_the_figure_shows_means_and_theory():
     swept = small_sweep()
     axes = eb.panel("sweep", swept)
     assert [text.get_text() for text in axes.get_legend().get_texts()] == [
-        "Bayes optimum",
         "basis = linear",
         "basis = posterior",
+        "Bayes optimum",
     ]
     assert np.array(axes.containers[1].lines[0].get_ydata(), float) == pytest.approx(
         swept["best_mean"].sel(basis="posterior").values

@@ -7,10 +7,12 @@ import pandas as pd
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
+from openpyxl.worksheet.formula import ArrayFormula
 from worlds import EAT_OR_LEAVE, mushrooms
 
 import evobrain as eb
-from evobrain.files.observations import read_table
+from evobrain.files.observations import read_observations
+from evobrain.files.schema import Reading
 
 CLEAN = """\
 type,smell,mass
@@ -240,7 +242,8 @@ def test_a_long_table_is_read_as_a_short_one(load):
 
 def unknown_table(tmp_path, text, **options):
     (tmp_path / "rows.csv").write_text(text)
-    return read_table(tmp_path / "rows.csv", **options)[0]
+    rows = read_observations(tmp_path / "rows.csv", Reading(weight=False, **options))
+    return pd.DataFrame(rows.data, columns=[channel.name for channel in rows.channels])
 
 
 @pytest.mark.parametrize(
@@ -300,3 +303,111 @@ def test_a_damaged_table_gives_a_world_or_a_clear_error(load, tmp_path, edits):
         assert 0 < eb.solve(load(text))["rows"] <= len(text.splitlines())
     with contextlib.suppress(eb.InputError):
         assert len(unknown_table(tmp_path, text)) <= len(text.splitlines())
+
+
+COUNTS = (
+    "type,colour,count\nedible,red,90\npoisonous,red,10\nedible,green,5\npoisonous,green,45\nedible,blue,0\n"
+)
+
+
+@pytest.mark.parametrize("heading", ["count", "Freq", "n", "individuals"])
+@pytest.mark.parametrize("options", [{}, {"senses": ["colour"]}])
+def test_a_column_of_counts_is_asked_about_and_then_used(load, heading, options):
+    text = COUNTS.replace("count", heading)
+    with pytest.raises(eb.InputError, match=f"'{heading}' looks like the rows' weights"):
+        load(text, **options)
+    rows = [line.rpartition(",") for line in COUNTS.splitlines()[1:]]
+    expanded = load("type,colour\n" + "".join(f"{row}\n" * int(count) for row, _, count in rows))
+    assert eb.solve(load(text, weight=heading, **options)).equals(eb.solve(expanded))
+    assert load(text, weight=False, **options).rows == 5
+
+
+def test_a_holdout_takes_observations_and_not_rows_of_counts(load):
+    world = load(COUNTS, weight="count", holdout=0.2)
+    assert (world.rows, world.holdout.rows) == (120, 30)
+    counts = [part.rows * part.prior[:, None] * part.cells.likelihood for part in (world, world.holdout)]
+    assert sum(counts) == pytest.approx(np.array([[5, 90], [45, 10]]))
+
+
+@pytest.mark.parametrize("heading", ["id", "trial", "X"])
+def test_a_column_that_numbers_the_rows_is_no_sense(load, heading):
+    def table(numbers):
+        return f"{heading},colour,type\n" + "".join(
+            f"{n},{'rg'[i % 2]},{'edible' if i < 20 else 'poisonous'}\n" for i, n in enumerate(numbers)
+        )
+
+    solved = eb.solve(load(table(range(101, 141))))
+    assert solved["sense"].values.tolist() == ["colour"] and heading in solved.attrs["notes"]
+    assert len(load(table(range(40)), senses=[heading, "colour"]).channels) == 2
+    if heading != "id":
+        with pytest.raises(eb.InputError, match="may only number or name the rows"):
+            load(table(np.arange(40) ** 2))
+
+
+def test_row_numbers_beside_counts_tell_nothing(tmp_path):
+    (tmp_path / "t.csv").write_text(
+        "rownames,colour,kind,Freq\n1,red,good,30\n2,green,good,30\n3,red,bad,30\n4,green,bad,30\n"
+    )
+    assert eb.atoms(tmp_path / "t.csv", state="kind", weight="Freq")["information"] == 0
+
+
+def test_one_columns_decimal_mark_is_not_anothers(load):
+    def readings(mass, **options):
+        return (
+            load(f'type,mass,height\nedible,{mass},"1,3"\npoisonous,3,"1,5"\n', **options)
+            .cells.data[0]
+            .tolist()
+        )
+
+    assert readings("1.25") == readings("1.250", decimal=".") == [1.25, 1.3]
+    with pytest.raises(eb.InputError, match=r"'1\.250' may have a decimal point or a thousands"):
+        readings("1.250")
+    with pytest.raises(eb.InputError, match="'1,250' may have a decimal comma"):
+        load('type,mass,height\nedible,"1,250",1.3\npoisonous,3,1.5\n')
+
+
+@pytest.mark.parametrize("rows", [1, 3000])
+@pytest.mark.parametrize("codes", [("1.1", "1.10"), ("01", "1"), ("9007199254740993", "9007199254740992")])
+def test_distinct_codes_do_not_merge_as_floats(load, codes, rows):
+    text = "type,code\n" + f"edible,{codes[0]}\npoisonous,{codes[1]}\n" * rows
+    with pytest.raises(eb.InputError, match="if they are two codes"):
+        load(text)
+    assert [len(load(text, **{kind: ["code"]}).cells.data) for kind in ("categorical", "numeric")] == [2, 1]
+    assert len(load("type,x\nedible,3\npoisonous,3.0\nedible,-0.0\nedible,0\n").cells.data) == 2
+
+
+def test_words_for_a_missing_reading_or_state(load, tmp_path):
+    text = CLEAN.replace("épicé,", "épicé,-999").replace(",,3", ",unknown,3") + ",x,1\nNA,y,2\n"
+    with pytest.raises(eb.InputError, match=r"line 8.*skip_missing_state"):
+        load(text, missing=[-999, "Unknown"])
+    solved = eb.solve(load(text, missing=[-999, "Unknown"], skip_missing_state=True))
+    assert solved["skipped_rows"] == 2 and "2 rows" in solved.attrs["notes"]
+    assert solved.drop_vars("skipped_rows").equals(eb.solve(load(CLEAN.replace("épicé,", "épicé,None"))))
+    (tmp_path / "new.csv").write_text("smell,mass\nunknown,3\népicé,-999\n")
+    assert eb.act(solved, tmp_path / "new.csv")["action"].values.tolist() == ["leave", "eat"]
+
+
+def test_a_markdown_table(tmp_path):
+    (tmp_path / "t.txt").write_text("| a | b |\n|:--|---:|\n| 1 | 5 |\n| 2 | 6 |\n| 1 | 5 |\n| 2 | 6 |\n")
+    assert eb.factors(tmp_path / "t.txt")["bits"].to_series().to_dict() == {"a, b": 1}
+
+
+def test_a_formula_needs_a_calculated_value_on_the_sheet_that_is_read(tmp_path):
+    frame, path = (
+        pd.DataFrame({"type": ["edible", "poisonous"], "size": ["=6*2", "=3*3"]}),
+        tmp_path / "rows.xlsx",
+    )
+    frame.to_excel(path, index=False, engine="xlsxwriter")
+    with pytest.raises(eb.InputError, match="cell B2 holds a formula"):
+        from_file(path)
+    with pd.ExcelWriter(path, engine="xlsxwriter") as writer:
+        frame.to_excel(writer, index=False)
+        for row, value in enumerate([12, 0], 1):
+            writer.sheets["Sheet1"].write_formula(row, 1, "=1", None, value)
+        writer.book.add_worksheet("sums").write_formula(0, 0, "=1+1")
+    assert from_file(path).cells.data.ravel().tolist() == [0, 12]
+    book = openpyxl.load_workbook(workbook(path, finds=[["type", "size"], ["edible"], ["poisonous"]]))
+    book.active["B2"] = ArrayFormula("B2:B3", "={12;9}")
+    book.save(path)
+    with pytest.raises(eb.InputError, match="cell B2 holds a formula"):
+        from_file(path)

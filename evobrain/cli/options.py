@@ -179,3 +179,11 @@ lifetime = together(
         "--sees-reward/--blind-to-reward", default=None, help="Whether the agent perceives its rewards."
     ),
 )
+
+table_file = together(
+    click.option("--columns", metavar="A,B,...", callback=names, help="Names, for a file with no header."),
+    click.option("--missing", multiple=True, metavar="WORD", help="It means a missing reading; repeat it."),
+    click.option("--decimal", type=click.Choice([".", ","]), help="Where 1,234 leaves it open."),
+    click.option("--encoding", metavar="NAME", help="If not UTF-8, UTF-16 or Windows-1252."),
+    click.option("--sheet", metavar="NAME", help="Of a workbook with several tables."),
+)

@@ -15,7 +15,15 @@ from rich.console import Console, Group
 from rich.progress import Progress
 
 import evobrain as eb
-from evobrain.files.folders import BRAIN_NAME, FIGURE_NAME, claim, clear_beside_result
+from evobrain.files.folders import (
+    BRAIN_NAME,
+    CHECKPOINT_NAME,
+    FIGURE_NAME,
+    claim,
+    clear_beside_result,
+    is_free,
+    reserve,
+)
 from evobrain.files.results import RESULT_NAME
 from evobrain.studies.topics import topic
 
@@ -33,21 +41,42 @@ def show(result: xr.Dataset, as_json: bool) -> None:
     Console(markup=False, highlight=False, emoji=False).print(Group(*parts, *notes))
 
 
-def deliver(
-    result: xr.Dataset, as_json: bool, out: Path | None, overwrite: bool, resuming: bool = False
-) -> None:
-    if out:
-        claim(out, eb.provenance(result), overwrite, resuming)
-    show(result, as_json)
-    if out is None:
-        return
-    saved = [eb.save(result, out / RESULT_NAME, overwrite=True)]
-    clear_beside_result(out)
-    if "brain" in result.attrs:
-        saved.append(eb.save(eb.load_brain(result), out / BRAIN_NAME, overwrite=True))
-    eb.plot(result, out / FIGURE_NAME)
-    if not as_json:
-        click.echo(f"\nSaved {', '.join(map(str, saved))} and {out / FIGURE_NAME}")
+class Destination:
+    """Where a result will go, as the folder was before the work began."""
+
+    def __init__(self, out: Path | None, overwrite: bool, resuming: bool = False) -> None:
+        self.out, self.overwrite, self.resuming = out, overwrite, resuming
+        self._was_free = (
+            out is not None and is_free(out) and (resuming or not (out / CHECKPOINT_NAME).exists())
+        )
+
+    def deliver(self, result: xr.Dataset, as_json: bool) -> None:
+        asked = self.out
+        if asked and self._was_free:
+            self.out = reserve(asked, eb.provenance(result))
+        elif asked:
+            claim(asked, eb.provenance(result), self.overwrite, self.resuming)
+        try:
+            show(result, as_json)
+        finally:  # a closed pipe must not cost the result
+            if self.out:
+                self._save(result, self.out, as_json)
+        if self.out != asked:
+            click.echo(f"Another run finished in {asked} meanwhile, so this one is in {self.out}", err=True)
+
+    def _save(self, result: xr.Dataset, out: Path, as_json: bool) -> None:
+        try:
+            saved = [eb.save(result, out / RESULT_NAME, overwrite=True)]
+        except eb.InputError:
+            if self._was_free and not (out / RESULT_NAME).stat().st_size:
+                (out / RESULT_NAME).unlink()
+            raise
+        clear_beside_result(out)
+        if "brain" in result.attrs:
+            saved.append(eb.save(eb.load_brain(result), out / BRAIN_NAME, overwrite=True))
+        eb.plot(result, out / FIGURE_NAME)
+        if not as_json:
+            click.echo(f"\nSaved {', '.join(map(str, saved))} and {out / FIGURE_NAME}")
 
 
 def print_json(record: Mapping[str, Any]) -> None:
@@ -91,7 +120,7 @@ def record(result: xr.Dataset) -> dict[str, Any]:
     fields |= {str(name): variable.item() for name, variable in result.data_vars.items() if not variable.dims}
     fields |= {
         name: int(fields[name])
-        for name in ("seed", "converged_at")
+        for name in ("seed", "converged_at", "peak_count")
         if name in fields and result[name].notnull()
     }
     return fields | _printer(result).record(result) | {"notes": result.attrs["notes"].splitlines()}

@@ -21,16 +21,19 @@ def keywords(options: dict[str, Any]) -> dict[str, Any]:
     return given
 
 
-def run_study(name: str, as_json: bool, out: Path | None, overwrite: bool, **options: Any) -> "xr.Dataset":
+def run_study(
+    name: str, as_json: bool, out: Path | None, overwrite: bool, **options: Any
+) -> "tuple[xr.Dataset, Path | None]":
     from evobrain.cli import output
 
+    destination = output.Destination(out, overwrite)
     study, given = getattr(eb, name), keywords(options)
     with output.progress_bar(lambda done, total: f"{done:,} of {total:,}") as progress:
         result = study(
             **given, **({"progress": progress} if "progress" in signature(study).parameters else {})
         )
-    output.deliver(result, as_json, out, overwrite)
-    return result
+    destination.deliver(result, as_json)
+    return result, destination.out
 
 
 def run_evolution(
@@ -40,11 +43,15 @@ def run_evolution(
     from evobrain.cli import output
     from evobrain.files.checkpoints import Checkpoint
     from evobrain.files.folders import CHECKPOINT_NAME, claim
+    from evobrain.studies.runs import planned
 
+    destination = output.Destination(out, overwrite, resuming=True)
     checkpoint = Checkpoint(out / CHECKPOINT_NAME, overwrite=overwrite) if out else None
-    run = plan(**({"seed": checkpoint.seed} if checkpoint else {}) | keywords(options))
+    run = planned(plan, keywords(options), checkpoint)
     if out:
         claim(out, run.request, overwrite, resuming=True)
     with output.progress_bar(lambda now, _: f"Generation {now:,}, {run.regret:.3g} to go") as progress:
         result = run.run(progress, checkpoint)
-    output.deliver(result, as_json, out, overwrite, resuming=True)
+    destination.deliver(result, as_json)
+    if checkpoint:
+        checkpoint.discard(run.request)

@@ -29,11 +29,13 @@ def mutator_path(
     contest: Contest, start: NDArray, times: NDArray, mutation: float, baseline: float
 ) -> NDArray:
     """Births go by payoff above the baseline, and with chance `mutation` a child takes another action."""
-    others = start.shape[1] - 1
+    others, chances = start.shape[1] - 1, contest.joint.sum(axis=0)[:, None]
 
     def change(strategy: NDArray) -> NDArray:
         G = contest.G(strategy)
-        births = strategy * (_excess(G, strategy) + (strategy * G).sum() - baseline)
+        # A ruinous action leaves no offspring, and on other data it counts as that and no worse.
+        earned = np.maximum(G, baseline * chances) if not contest.viable.all() else G
+        births = strategy * np.maximum(_excess(earned, strategy) + (strategy * earned).sum() - baseline, 0)
         total = births.sum(axis=1, keepdims=True)
         return births + mutation * ((total - births) / others - births) - total * strategy
 
@@ -41,7 +43,7 @@ def mutator_path(
 
 
 def _excess(G: NDArray, strategy: NDArray) -> NDArray:
-    leads = G - G[:, :1]
+    leads = G - G.max(axis=1, keepdims=True)
     return leads - (strategy * leads).sum(axis=1, keepdims=True)
 
 

@@ -13,6 +13,7 @@ from evobrain.encounters.cells import Cells
 from evobrain.encounters.data import positions
 from evobrain.encounters.model import Encounter
 from evobrain.encounters.senses import Listed, Sense, columns_of
+from evobrain.encounters.stakes import viable_actions
 from evobrain.errors import InputError
 
 ROLES = 'To model an asymmetric game, make the roles states: give each a payoff matrix, a sense that tells them apart, and rival = { first = "second", second = "first" }'
@@ -87,9 +88,18 @@ class Contest:
         G = self.G(strategy)
         return float(np.vdot(strategy, G)), float(np.vdot(strategy, G.max(axis=1, keepdims=True) - G))
 
-    def stakes(self, actions: NDArray | slice = slice(None)) -> float:
+    @cached_property
+    def viable(self) -> NDArray:
+        return viable_actions(self.prior, self.payoff, self.payoff)
+
+    def payoff_among(self, actions: NDArray | None = None) -> NDArray:
+        """In the states that occur. By default the actions are the viable ones."""
+        actions = self.viable if actions is None else actions
+        return self.payoff[self.prior > 0][:, actions][:, :, actions]
+
+    def stakes(self, actions: NDArray | None = None) -> float:
         """The most that the choice among these actions can matter, averaged over the states."""
-        return float(self.prior @ np.ptp(self.payoff[:, actions][:, :, actions], axis=1).max(axis=1))
+        return float(self.prior[self.prior > 0] @ np.ptp(self.payoff_among(actions), axis=1).max(axis=1))
 
     @cached_property
     def game(self) -> NDArray:

@@ -20,7 +20,7 @@ class Verdict:
     spread: float
     advantage: float
     tolerance: float
-    distance: float  # NaN where the equilibria are not known
+    distance: float  # NaN if no equilibrium was found
 
     @property
     def doubts(self) -> list[str]:
@@ -30,8 +30,21 @@ class Verdict:
             f"the population cycles or drifts (spread above {MOST_SPREAD})": self.spread > MOST_SPREAD,
             "a mutant would do better": self.advantage > self.tolerance,
             f"its average is more than {MOST_DISTANCE} from every equilibrium": self.distance > MOST_DISTANCE,
+            "no equilibrium could be found near it": np.isnan(self.distance),
         }
         return [doubt for doubt, holds in failed.items() if holds]
+
+
+def without_lethal_mutants(contest: Contest, strategy: NDArray) -> NDArray:
+    """Mutation keeps a few brains on a ruinous action. They leave no offspring, and do not count."""
+    living = strategy * contest.viable
+    kept = living.sum(axis=1, keepdims=True)
+    return living / kept if not contest.viable.all() and kept.min() > 1 - 10 * IN_PLAY else strategy
+
+
+def conduct_distance(contest: Contest, first: NDArray, second: NDArray) -> float:
+    """In the chance of an action in a state: the root mean square over states, and the largest over actions."""
+    return float(np.sqrt(contest.prior @ (contest.likelihood @ (first - second)) ** 2).max())
 
 
 def tolerance(contest: Contest, strategy: NDArray) -> float:

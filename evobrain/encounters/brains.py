@@ -13,7 +13,6 @@ from evobrain.encounters.bases.formulas import Formula
 from evobrain.encounters.bases.lookups import Lookup
 from evobrain.encounters.bases.structures import Structure
 from evobrain.encounters.data import UNSEEN, Channel, encode, positions
-from evobrain.encounters.senses import Listed, columns_of
 from evobrain.errors import InputError
 
 
@@ -66,9 +65,7 @@ class Brain:
                     needs_one = np.isnan(column) | (gauge.channel.levels is not None)
                     unseen |= needs_one & (positions(column[:, None], gauge.marked[:, None]) < 0)
             elif isinstance(part, Posterior):
-                for sense, columns in columns_of(part.senses, data):
-                    if isinstance(sense, Listed):
-                        unseen |= ~np.isnan(columns).all(axis=1) & (positions(columns, sense.data) < 0)
+                unseen |= part.unexplained(data)
         return unseen
 
     def with_functions(self, functions: Any) -> "Brain":

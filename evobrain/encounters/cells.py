@@ -26,6 +26,8 @@ class Intervals(Cells):
     lower: NDArray
     upper: NDArray
     others: NDArray  # (states, cells): the likelihood of the other channels' readings
+    line: NDArray  # the same for the cells that share those readings
+    unresolved: NDArray  # what each cell would gain if readings that round to one float could be told apart
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +35,20 @@ class Sample(Cells):
     """Weighted quasi-Monte Carlo points, in equal and independent batches."""
 
     batches: int
+    typicality: NDArray  # each point's weight by the senses alone: 0 where it was drawn for what is at stake
+
+    def batch(self, number: int) -> Cells:
+        rows = slice(*(len(self.data) // self.batches * end for end in (number, number + 1)))
+        return Cells(self.data[rows], self.likelihood[:, rows] * self.batches)
+
+
+def interval_at(lines: NDArray, lower: NDArray, line: NDArray, x: NDArray) -> NDArray:
+    """Of intervals given by their lines and lower ends: the last on each `line` to begin by `x`, or -1."""
+    # Complex numbers sort by their real part and then their imaginary part: by line, then along it.
+    keys, wanted = (np.column_stack(pair).view(complex)[:, 0] for pair in [(lines, lower), (line, x)])
+    order = np.argsort(keys)
+    found = order[np.searchsorted(keys[order], wanted, side="right") - 1]
+    return np.where((lines[found] == line) & (lower[found] <= x), found, -1)
 
 
 def listed_cells(senses: Sequence[Sense], states: int, most: int) -> Cells | None:

@@ -6,7 +6,8 @@ reading, and UNSEEN a level that the channel does not have.
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -17,7 +18,7 @@ from evobrain.errors import InputError, listing, located, unknown
 UNSEEN = -1.0
 MISSING = "(missing)"
 NOT_A_NUMBER = frozenset(
-    ["", "na", "n/a", "#n/a", "nan", "null", "?", ".", "-"]
+    ["", "na", "n/a", "#n/a", "nan", "null", "none", "?", ".", "-"]
 )  # among numbers, these are missing
 
 
@@ -25,6 +26,7 @@ NOT_A_NUMBER = frozenset(
 class Channel:
     name: str
     levels: tuple[str, ...] | None = None  # None when numeric
+    missing: tuple[str, ...] = field(default=(), compare=False)  # a table's own words for no reading
 
     @classmethod
     def of_levels(cls, name: str, levels: Sequence[str]) -> tuple["Channel", NDArray]:
@@ -68,11 +70,22 @@ class Channel:
             values = np.array([known[item] for item in items])
         if np.isinf(values).any():
             raise InputError("expected finite numbers, got infinity")
-        return values.astype(float)
+        return self.without_missing(values.astype(float)) if self.levels is None else values.astype(float)
+
+    def without_missing(self, values: NDArray) -> NDArray:
+        """With NaN for each number, such as -999, that stands for no reading."""
+        for word in self.missing:
+            with suppress(ValueError):
+                values = np.where(values == float(word), np.nan, values)
+        return values + 0.0
 
     def _value(self, reading: Any, codes: Mapping[str, int], allow_unseen: bool) -> float:
         text = number_text(reading) if isinstance(reading, float) else plain_text(str(reading))
-        if not text or (not isinstance(reading, str) and text in ("None", "nan", "<NA>")):
+        if (
+            not text
+            or same_name(text, self.missing)
+            or (not isinstance(reading, str) and text in ("None", "nan", "<NA>"))
+        ):
             return np.nan
         if self.levels is None:
             try:

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from evobrain.encounters.bases.conditioning import condition
 from evobrain.encounters.bases.fitting import Basis, typicality
 from evobrain.encounters.bases.lookups import Lookup
+from evobrain.encounters.bases.units import Rescaling, standardised
 from evobrain.encounters.cells import Cells
 from evobrain.encounters.model import Encounter
 from evobrain.encounters.terms import Terms
@@ -21,15 +22,20 @@ class Genetics:
 
     def __init__(self, model: Encounter, basis: Basis) -> None:
         self.model, self.basis = model, basis
+        self._standard = [standardised(part) for part in basis.parts]
+        self._to_own_units = list(map(Rescaling, self._standard, basis.parts))
         with serial_blas():
             self._parts = [
-                condition(part.terms(model.cells.data), typicality(model.cells)) for part in basis.parts
+                condition(part.terms(model.cells.data), typicality(model.cells)) for part in self._standard
             ]
         self.terms = Terms.joined([part.terms for part in self._parts])
         self._shape = (-1, len(model.actions), self.terms.functions)
         self._shared = basis.shared
         self.genes = self.terms.functions * (len(model.actions) if basis.shared else 1)
         self._totals = self.terms.totaller(-model.solution.loss, offset=model.reference[1].optimum)
+
+    def __reduce__(self) -> tuple[type, tuple[Encounter, Basis]]:
+        return Genetics, (self.model, self.basis)  # compiled kernels do not travel
 
     @property
     def sparse(self) -> bool:
@@ -48,18 +54,21 @@ class Genetics:
     def weights(self, genomes: NDArray) -> NDArray:
         """(brains, actions, functions), on the functions of the basis itself."""
         if self._shared:
-            return self._parts[0].weights(self.by_action(genomes))
+            return self._to_own_units[0](self._parts[0].weights(self.by_action(genomes)))
         blocks = np.split(genomes, np.flatnonzero(np.diff(self._owner)) + 1, axis=1)
-        return self.by_action(
-            np.hstack([part.weights(block) for part, block in zip(self._parts, blocks, strict=True)])
-        )
+        parts = zip(self._to_own_units, self._parts, blocks, strict=True)
+        return self.by_action(np.hstack([rescale(part.weights(block)) for rescale, part, block in parts]))
 
-    def genome(self, weights: NDArray) -> NDArray:
-        """The genes of one brain's weights (actions, functions)."""
-        if self._shared:
-            return self._parts[0].genes(weights).ravel()
-        blocks = [weights[action, self._owner == action] for action in range(len(weights))]
-        return np.concatenate([part.genes(block) for part, block in zip(self._parts, blocks, strict=True)])
+    def genome(self, weights: NDArray, basis: Basis | None = None) -> NDArray:
+        """The genes of one brain's weights (actions, functions), on this basis or on one with other units."""
+        blocks = [weights] if self._shared else [row[self._owner == a] for a, row in enumerate(weights)]
+        rescalings = map(Rescaling, (basis or self.basis).parts, self._standard)
+        parts = zip(rescalings, self._parts, blocks, strict=True)
+        return np.concatenate([part.genes(rescale(block)).ravel() for rescale, part, block in parts])
+
+    @property
+    def standard_basis(self) -> Basis:
+        return Basis(self.basis.actions, tuple(self._standard))
 
     def centred(self, genomes: NDArray) -> NDArray:
         """Without what is added to every action alike, which changes no choice."""
@@ -92,7 +101,7 @@ class Genetics:
 
     def terms_at(self, data: NDArray) -> Terms:
         """What `terms` is on the model's cells, at any data."""
-        pairs = zip(self._parts, self.basis.parts, strict=True)
+        pairs = zip(self._parts, self._standard, strict=True)
         return Terms.joined([conditioning.applied(part.terms(data)) for conditioning, part in pairs])
 
     def leads(self, terms: Terms) -> NDArray:

@@ -11,17 +11,18 @@ The tile operations live here too: numba does not refresh a cached kernel when a
 from collections.abc import Callable
 from typing import Any
 
-import numba
 import numpy as np
-from llvmlite import binding, ir
+from llvmlite import ir
 from numba import types
 from numba.core import cgutils
+from numba.core.registry import cpu_target
 from numba.extending import intrinsic, models, register_model
 from numpy.typing import NDArray
 
 from evobrain.machine import compiled
 
-_FEATURES = numba.config.CPU_FEATURES or binding.get_host_cpu_features().flatten()  # type: ignore[attr-defined]
+# Those of the processor compiled for, which need not be this one. They are part of the cache's key.
+_FEATURES = cpu_target.target_context.codegen().magic_tuple()[2]
 ROWS, LANES = 6, 32 if "+avx512f" in _FEATURES else 16  # what fits in the registers
 
 GROUP = 8  # actions whose values fit in one register

@@ -1,5 +1,6 @@
 """An encounter: states, senses, actions and payoffs."""
 
+import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -10,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from evobrain import limits
 from evobrain.encounters import intervals, sampling
-from evobrain.encounters.cells import Cells, Sample, listed_cells
+from evobrain.encounters.cells import Cells, Intervals, Sample, listed_cells
 from evobrain.encounters.data import Channel
 from evobrain.encounters.lotteries import Lotteries
 from evobrain.encounters.optimum import Solution, solve_cells
@@ -34,6 +35,8 @@ class Encounter:
     rows: int | None = field(default=None, repr=False)  # how many were observed, if this is a table
     holdout: "Encounter | None" = field(default=None, repr=False)
     lotteries: Lotteries | None = field(default=None, repr=False)  # None: every payoff is certain
+    skipped_rows: int = field(default=0, repr=False)  # of a table, for having no state
+    notes: tuple[str, ...] = field(default=(), repr=False)  # on how a table was read
 
     def __post_init__(self) -> None:
         limits.require_within("states", len(self.states), limits.STATES)
@@ -105,18 +108,23 @@ class Encounter:
                     return intervals.interval_cells(
                         sense, len(channels_of(rest[:place])), others, self.prior, self.payoff
                     )
-        return sampling.search_sample(self.senses, states)
+        return self.sampler.guide()
+
+    @cached_property
+    def sampler(self) -> sampling.WorldSampler:
+        return sampling.WorldSampler(self.senses, self.prior, self.payoff)
 
     @cached_property
     def solution(self) -> Solution:
-        return solve_cells(self.prior, self.cells.likelihood, self.payoff)
+        unresolved = self.cells.unresolved if isinstance(self.cells, Intervals) else None
+        return solve_cells(self.prior, self.cells.likelihood, self.payoff, unresolved)
 
     @cached_property
     def reference(self) -> tuple[Cells, Solution]:
         """The source of every figure reported: the cells, or in place of a sample a larger one."""
         if not isinstance(self.cells, Sample):
             return self.cells, self.solution
-        sample = sampling.scoring_sample(self.senses, len(self.states))
+        sample = self.sampler.reference()
         return sample, solve_cells(self.prior, sample.likelihood, self.payoff)
 
     @cached_property
@@ -133,6 +141,31 @@ class Encounter:
     def chances(self) -> NDArray:
         """P(datum) for each cell."""
         return np.einsum("s,sd->d", self.prior, self.cells.likelihood)
+
+    @cached_property
+    def digest(self) -> str:
+        parts: list[Any] = [
+            self.states,
+            self.actions,
+            self.prior,
+            self.payoff,
+            self.outcomes.chances,
+            self.outcomes.values,
+        ]
+        for sense in self.senses:
+            parts += [(channel.name, channel.levels) for channel in sense.channels]
+            parts += (
+                [(law.family, law.parameters) for law in sense.laws]
+                if isinstance(sense, Numeric)
+                else vars(sense).values()
+            )
+        digest = hashlib.sha256((self.holdout.digest if self.holdout else "").encode())
+        for part in parts:
+            if isinstance(part, np.ndarray):
+                digest.update(np.ascontiguousarray(part, float).data)
+            elif not isinstance(part[0], Channel):
+                digest.update(repr(part).encode())
+        return digest.hexdigest()
 
     @property
     def memorised(self) -> bool:

@@ -14,34 +14,57 @@ from evobrain.errors import InputError
 
 
 def observed_encounter(
-    channels: tuple[Channel, ...], data: NDArray, state_of: NDArray, holdout: float, seed: int, **world: Any
+    channels: tuple[Channel, ...],
+    data: NDArray,
+    state_of: NDArray,
+    weights: NDArray | None,
+    known: bool,
+    holdout: float,
+    seed: int,
+    **world: Any,
 ) -> Encounter:
     """`world` holds the Encounter's name, states, actions, payoff and description.
 
-    That share of each state's rows is held out as a second world. The order of the rows does not matter.
+    Whole `weights` count observations, and `known` says that they are the distribution itself. The share
+    `holdout` of each state's observations is a second world. The order of the rows does not matter.
     """
-    states = len(world["states"])
-    rank = ranks(data)
+    states, rank = len(world["states"]), ranks(data)
+    weights = np.ones(len(data)) if weights is None else weights
+    if (whole := not (weights % 1).any()) and weights.max() > 1:
+        limits.require_within(
+            "observations counted", int(weights.sum()), limits.OBSERVATIONS if holdout else 2**53
+        )
+    counts = weights.astype(np.int64) if whole else np.ones(len(data), np.int64)
 
-    def counted(rows: NDArray) -> Encounter:
+    def counted(taken: NDArray) -> Encounter:
+        rows = np.flatnonzero(taken)
         _, first, datum = np.unique(rank[rows], return_index=True, return_inverse=True)
         limits.require_within("distinct rows x states", len(first) * states, limits.ARRAY_ENTRIES)
-        counts = np.bincount(state_of[rows] * len(first) + datum, minlength=states * len(first)).reshape(
+        amounts = (taken if whole else weights)[rows]
+        table = np.bincount(state_of[rows] * len(first) + datum, amounts, states * len(first)).reshape(
             states, -1
         )
-        totals = counts.sum(axis=1)
-        sense = Listed(channels, data[rows[first]], counts / np.maximum(totals, 1)[:, None])
-        return Encounter(prior=totals / len(rows), senses=(sense,), rows=len(rows), **world)
+        totals = table.sum(axis=1)
+        sense = Listed(channels, data[rows[first]], table / np.where(totals > 0, totals, 1)[:, None])
+        observations = None if known and not holdout else int(taken.sum())
+        return Encounter(prior=totals / totals.sum(), senses=(sense,), rows=observations, **world)
 
     if not holdout:
-        return counted(np.arange(len(data)))
-    held, rng = np.zeros(len(data), bool), np.random.default_rng(seed)
-    order = np.lexsort((rank, state_of))
+        return counted(counts)
+    held, rng = np.zeros(len(data), np.int64), np.random.default_rng(seed)
+    order = np.lexsort((weights, rank, state_of))
     for rows in np.split(order, np.flatnonzero(np.diff(state_of[order])) + 1):
-        held[rng.permutation(rows)[: min(round(holdout * len(rows)), len(rows) - 1)]] = True
+        total = int(counts[rows].sum())
+        share = min(round(holdout * total), total - 1)
+        if total == len(rows):
+            held[rng.permutation(rows)[:share]] = 1
+        else:
+            held[rows] = rng.multivariate_hypergeometric(counts[rows], share)
     if not held.any():
-        raise InputError(f"holdout: {holdout:g} of these {len(data)} rows is none; expected a larger share")
-    return replace(counted(np.flatnonzero(~held)), holdout=counted(np.flatnonzero(held)))
+        raise InputError(
+            f"holdout: {holdout:g} of these {counts.sum()} rows is none; expected a larger share"
+        )
+    return replace(counted(counts - held), holdout=counted(held))
 
 
 def ranks(data: NDArray) -> NDArray:

@@ -105,20 +105,24 @@ def _ranges(
     model: Encounter, cells: Intervals, occurring: NDArray, choice: NDArray
 ) -> tuple[list[str], NDArray]:
     narrowest = min(float(np.diff(law.at_scores(np.array([-1.0, 1.0])))[0]) for law in cells.sense.laws)
-    decimals = 5 - int(np.floor(np.log10(narrowest)))
+    decimals = 5 - int(np.floor(np.log10(max(narrowest, 1e-300))))
     name = model.channels[cells.axis].name
     others = np.delete(cells.data[occurring], cells.axis, axis=1)
     channels = model.channels[: cells.axis] + model.channels[cells.axis + 1 :]
 
     def text(x: float) -> str:
-        return sense_data.number_text(round(float(x), decimals) + 0.0)
+        """Rounded, unless that would pass over a pile of probability."""
+        rounded = round(float(x), decimals) + 0.0
+        passed = cells.sense.masses(np.array([min(x, rounded)]), np.array([max(x, rounded)])).max()
+        return sense_data.number_text(rounded if passed < 1e-4 else x)
 
     conditions, actions = [], []
     runs = _runs(choice[occurring], others)
     for first, last in runs:
         opens = first > 0 and np.array_equal(others[first], others[first - 1])
         closes = last + 1 < len(others) and np.array_equal(others[last], others[last + 1])
-        low, high = text(cells.lower[occurring[first]]), text(cells.upper[occurring[last]])
+        low = text(cells.lower[occurring[first]]) if opens else ""
+        high = text(cells.upper[occurring[last]]) if closes else ""
         words = [
             f"{channel.name}={channel.labels(others[first, [i]])[0]}" for i, channel in enumerate(channels)
         ]

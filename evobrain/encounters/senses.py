@@ -43,6 +43,12 @@ class Numeric:
     def draw(self, state: int, uniforms: NDArray) -> NDArray:
         return self.laws[state].frozen.ppf(uniforms)
 
+    def at_scores(self, state: int, z: NDArray) -> NDArray:
+        return self.laws[state].at_scores(z)
+
+    def scores(self, state: int, data: NDArray) -> NDArray:
+        return self.laws[state].scores(data)
+
     def masses(self, lower: NDArray, upper: NDArray) -> NDArray:
         return np.array([law.mass(lower, upper) for law in self.laws])
 
@@ -88,7 +94,13 @@ class CorrelatedNormals:
         return log
 
     def draw(self, state: int, uniforms: NDArray) -> NDArray:
-        return self.means[state] + Law("norm", {}).frozen.ppf(uniforms) @ self.factors[state].T
+        return self.at_scores(state, Law("norm", {}).frozen.ppf(uniforms))
+
+    def at_scores(self, state: int, z: NDArray) -> NDArray:
+        return self.means[state] + z @ self.factors[state].T
+
+    def scores(self, state: int, data: NDArray) -> NDArray:
+        return (data - self.means[state]) @ np.linalg.inv(self.factors[state]).T
 
 
 Sense = Listed | Numeric | CorrelatedNormals

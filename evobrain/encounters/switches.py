@@ -28,7 +28,7 @@ def switches(
             break
         place, after = high, last
         for _ in range(52):
-            middle = low + (place - low) / 2
+            middle = np.where(_lopsided(low, place), _geometric_mean(low, place), low + (place - low) / 2)
             chosen = choose(owner, middle)
             same = chosen == first
             low, place, after = (
@@ -63,7 +63,17 @@ def smooth_switches(
         sure[block] = (choose(who, np.maximum(new - margin, low)) == before) & (
             choose(who, np.minimum(new + margin, high)) == after
         )
+    sure &= ~_lopsided(*brackets[1:3])
     bisected = switches(choose, *(part[~sure] for part in brackets))
     return tuple(
         np.r_[part[sure], rest] for part, rest in zip((owner, place, first, last), bisected, strict=True)
     )
+
+
+def _lopsided(low: NDArray, high: NDArray) -> NDArray:
+    """Whether a bracket spans orders of magnitude, as it does where a density piles up at 0."""
+    return ((low > 0) & (high > 4 * low)) | ((high < 0) & (low < 4 * high))
+
+
+def _geometric_mean(low: NDArray, high: NDArray) -> NDArray:
+    return np.sign(high) * np.sqrt(np.abs(low)) * np.sqrt(np.abs(high))

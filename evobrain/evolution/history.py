@@ -18,18 +18,20 @@ class History:
         self._buffer = np.empty((max(1, BUFFERED // population), population))
         self._summaries: list[NDArray] = []
         self._count = 0
+        self._leaders: list[float] = []
 
-    def record(self, genomes: NDArray, fitness: NDArray) -> bool:
-        """Whether this generation set a record."""
+    def record(self, genomes: NDArray, fitness: NDArray, leader: int | None = None) -> bool:
+        """Whether this generation set a record. A `leader` that is given always does."""
         generation, self._count = self._count, self._count + 1
         row = generation % len(self._buffer)
         if generation and not row:
             self._summaries.append(_summary(self._buffer))
         self._buffer[row] = fitness
-        leader = fitness.argmax()
-        if fitness[leader] <= self.best:
+        if leader is not None:
+            self._leaders.append(fitness[leader])
+        elif fitness[leader := int(fitness.argmax())] <= self.best:
             return False
-        if len(self.champions) > 1 and not self._keep_all:
+        if len(self.champions) > 1 and (self._leaders or not self._keep_all):
             self.champions.popitem()
         self.best, self.champions[generation] = float(fitness[leader]), genomes[leader].copy()
         return True
@@ -39,12 +41,14 @@ class History:
             "summaries": np.array(self._summaries).reshape(-1, 3, len(self._buffer)),
             "buffer": self._buffer[: (self._count - 1) % len(self._buffer) + 1],
             "best": np.array(self.best),
+            "leaders": np.array(self._leaders),
             "records": np.array(list(self.champions)),
             "champions": np.array(list(self.champions.values())),
         }
 
     def recall(self, memory: Mapping[str, NDArray]) -> None:
         self._summaries, self.best = list(memory["summaries"]), float(memory["best"])
+        self._leaders = list(memory.get("leaders", ()))
         self._buffer[: len(memory["buffer"])] = memory["buffer"]
         self._count = len(self._summaries) * len(self._buffer) + len(memory["buffer"])
         self.champions = dict(zip(memory["records"].tolist(), memory["champions"], strict=True))
@@ -55,7 +59,9 @@ class History:
     def curves(self) -> tuple[NDArray, NDArray, NDArray]:
         latest = _summary(self._buffer[: (self._count - 1) % len(self._buffer) + 1])
         best, mean, median = np.hstack([*self._summaries, latest])
-        return np.maximum.accumulate(best), mean, median
+        best = np.maximum.accumulate(best)
+        best[len(best) - len(self._leaders) :] = self._leaders
+        return best, mean, median
 
 
 def _summary(fitness: NDArray) -> NDArray:

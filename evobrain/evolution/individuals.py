@@ -1,6 +1,6 @@
 """Individuals that every stock DEAP operator handles correctly."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable
 from copy import deepcopy
 from typing import Any
 
@@ -29,31 +29,6 @@ class Individual(list[float]):
         clone = Individual(self)  # floats need no copying, and copying them one by one is slow
         clone.__dict__.update(deepcopy(self.__dict__, memo))
         return clone
-
-
-def select_safely(select: Callable[..., Sequence[Any]], individuals: Sequence[Any], k: int) -> NDArray:
-    """The places of those whom a stock selection chooses.
-
-    Roulettes silently go wrong unless fitness is positive. Where it is not, selection sees it
-    shifted up until the lowest is just above zero, which keeps order and differences.
-    """
-    fitness = finite(
-        "fitness", [individual.fitness.values[0] for individual in individuals], (len(individuals),)
-    )
-    if fitness.min() <= 0:
-        fitness = fitness - fitness.min() + (1e-9 * np.ptp(fitness) or 1.0)
-    candidates = []
-    for place, (individual, value) in enumerate(zip(individuals, fitness.tolist(), strict=True)):
-        candidate = Individual(individual)
-        candidate.fitness.values = (value,)
-        vars(candidate)["place"] = place
-        candidates.append(candidate)
-    places = [getattr(chosen, "place", None) for chosen in select(candidates, k)]
-    if len(places) != k or None in places:
-        raise InputError(
-            f"select: expected {k} of the individuals that it was given, got {len(places) - places.count(None)}"
-        )
-    return np.array(places, np.int64)
 
 
 def finite(what: str, values: Any, shape: tuple[int, ...], dtype: type = np.float64) -> NDArray:

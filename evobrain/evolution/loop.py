@@ -52,15 +52,13 @@ class Loop:
 
     def state(self) -> dict[str, NDArray]:
         """All that a checkpoint needs. Random numbers follow from the seed and the generation."""
-        state = {"generation": np.array(self.generation), "genomes": self.genomes, "fitness": self.fitness}
+        state = {"generation": np.array(self.generation), "genomes": self.genomes}
         return state | (self._cma.state() if self._cma else {})
 
     def restore(self, state: Mapping[str, NDArray]) -> None:
-        self.generation, self.genomes[:], self.fitness = (
-            int(state["generation"]),
-            state["genomes"],
-            state["fitness"],
-        )
+        self.generation, self.genomes[:] = int(state["generation"]), state["genomes"]
+        stream = self._stream + len(STREAMS) * self.generation + EVALUATE
+        self.fitness = self.toolbox.evaluate(self.genomes, self.generation, stream)
         if self._cma:
             self._cma.restore(state)
 

@@ -59,6 +59,11 @@ def proportional(
     return kernels.roulette(surplus if surplus.any() else surplus + 1, count, stream)
 
 
+def at_least(baseline: float, earned: NDArray) -> NDArray:
+    """A life below the baseline leaves no offspring, unless all do: then those that lose least breed."""
+    return np.maximum(earned, baseline) if earned.max() > baseline else baseline + (earned - earned.min())
+
+
 def fittest(fitness: NDArray, count: int) -> NDArray:
     return np.argsort(-fitness, kind="stable")[:count]
 

@@ -1,6 +1,6 @@
 """What a user can set about evolution, with the defaults."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, fields
 from typing import Any
 
@@ -10,6 +10,11 @@ from evobrain import limits
 from evobrain.errors import InputError, require_between, require_whole, unknown
 
 ALGORITHMS = ("ga", "cma")
+# What a user's own operator makes idle
+REPLACED = {
+    "select": ("selection", "tournament_size", "truncation", "baseline"),
+    "mutate": ("mutation_size", "mutation_rate"),
+}
 # Each selection, with the setting that tunes it
 SELECTIONS = {"tournament": "tournament_size", "truncation": "truncation", "proportional": "baseline"}
 
@@ -35,6 +40,7 @@ class Settings:
     crossover: float = 1.0  # the chance for each pair; True and False will do
     mutation_size: float | tuple[float, float] = mutation_sizes(sparse=False)  # a pair is a range
     mutation_rate: float | None = None  # None: varied from child to child
+    replaced: tuple[str, ...] = ()  # the operators that are the user's own
 
     def __post_init__(self) -> None:
         if self.algorithm not in ALGORITHMS:
@@ -57,14 +63,32 @@ class Settings:
             raise InputError(f"mutation_size: expected a number or (smallest, largest) above 0, got {sizes}")
 
     @classmethod
-    def chosen(cls, given: Mapping[str, Any], defaults: Mapping[str, Any]) -> "Settings":
+    def chosen(
+        cls,
+        given: Mapping[str, Any],
+        defaults: Mapping[str, Any],
+        own: Collection[str] = (),
+        needs_baseline: bool = False,
+    ) -> "Settings":
         """The user's settings over a study's defaults. One that would be ignored is refused."""
         given = {name: value for name, value in given.items() if value is not None}
-        settings = cls(**{**defaults, **given})
+        settings = cls(
+            **{**defaults, **({"crossover": 1.0} if "mate" in own else {}), **given}, replaced=tuple(own)
+        )
         method = "the cma algorithm" if settings.algorithm == "cma" else f"{settings.selection} selection"
-        for name in sorted(given.keys() & settings.unused):
-            raise InputError(f"{name} has no effect with {method}; leave it out")
+        for name in sorted(given.keys() & settings.unused - ({"baseline"} if needs_baseline else set())):
+            cause = next(
+                (f"your own {operator}" for operator in own if name in REPLACED.get(operator, ())), method
+            )
+            raise InputError(f"{name} has no effect with {cause}; leave it out")
+        if "mate" in own and not settings.crossover:
+            raise InputError("your own mate has no effect without crossover; leave one of them out")
         return settings
+
+    @property
+    def by_rank(self) -> bool:
+        """Whether evobrain's own selection is in use, and goes by rank."""
+        return self.algorithm == "cma" or ("select" not in self.replaced and self.selection != "proportional")
 
     @property
     def mutation_sizes(self) -> tuple[float, float]:
@@ -74,5 +98,9 @@ class Settings:
     @property
     def unused(self) -> set[str]:
         if self.algorithm == "cma":
-            return {field.name for field in fields(self)} - {"algorithm", "population"}
-        return {name for selection, name in SELECTIONS.items() if selection != self.selection}
+            return set(SETTINGS) - {"algorithm", "population"}
+        idle = {name for selection, name in SELECTIONS.items() if selection != self.selection}
+        return idle.union(*(REPLACED.get(operator, ()) for operator in self.replaced))
+
+
+SETTINGS = [field.name for field in fields(Settings) if field.name != "replaced"]

@@ -6,17 +6,36 @@ from functools import partial
 from typing import Any, TypeVar
 
 import numpy as np
-from deap import tools
 from deap.base import Toolbox
 from numpy.typing import NDArray
 
 from evobrain.errors import InputError
-from evobrain.evolution.individuals import Individual, finite, select_safely
+from evobrain.evolution.guards import Selection, Variation, name_of
+from evobrain.evolution.individuals import Individual, finite
 from evobrain.randomness import seeded_globals
 
 Operator = Callable[..., Any]
 Marked = TypeVar("Marked", bound=Operator)
 
+IN_A_SCRIPT = "use it in a script, with eb.toolbox"
+REFUSED = {
+    ("cxESBlend", "cxESTwoPoint", "mutESLogNormal"): f"needs a strategy beside the genes; {IN_A_SCRIPT}",
+    (
+        "selBest",
+        "selWorst",
+        "selNSGA2",
+        "selNSGA3",
+        "selNSGA3WithMemory",
+        "selSPEA2",
+    ): f"takes each individual once at most, so as many parents as individuals would be no selection; set selection to truncation, or {IN_A_SCRIPT}",
+    ("cxMessyOnePoint",): "changes the number of genes, which the basis fixes",
+    (
+        "cxOrdered",
+        "cxPartialyMatched",
+        "cxUniformPartialyMatched",
+        "mutFlipBit",
+    ): "is for permutations or bits, and these genes are real numbers",
+}
 ENTRIES = ("select", "mate", "mutate", "evaluate")
 
 
@@ -42,10 +61,9 @@ def replace_operators(toolbox: Toolbox, own: Toolbox, crossover: float) -> None:
         "evaluate": partial(_evaluate, own.map),
     }
     for name, operator in entries.items():
-        if getattr(operator, "func", None) in (tools.cxESBlend, tools.cxESTwoPoint, tools.mutESLogNormal):
-            raise InputError(
-                f"{name}: it needs a strategy beside the genes; use it in a script, with eb.toolbox"
-            )
+        for names, reason in REFUSED.items():
+            if name_of(operator) in names:
+                raise InputError(f"{name}: {name_of(operator)} {reason}")
         toolbox.register(name, adapters[name], operator)
 
 
@@ -55,6 +73,8 @@ def own_entries(toolbox: Toolbox | None) -> dict[str, Operator]:
 
 def signature(operator: Any) -> str:
     """An operator's name and bound arguments, for provenance."""
+    if isinstance(operator, Selection | Variation):
+        return signature(operator.operator)
     if not isinstance(operator, partial):
         return (
             getattr(operator, "__qualname__", type(operator).__name__)
@@ -85,7 +105,11 @@ def _select(operator: Operator, genomes: NDArray, fitness: NDArray, count: int, 
         individuals = _individuals(genomes)
         for individual, value in zip(individuals, fitness.tolist(), strict=True):
             individual.fitness.values = (value,)
-        return select_safely(operator, individuals, count)
+        places = {id(individual): place for place, individual in enumerate(individuals)}
+        found = [places[id(one)] for one in Selection(operator)(individuals, count) if id(one) in places]
+    if len(found) != count:
+        raise InputError(f"select: expected {count} of the individuals that it was given, got {len(found)}")
+    return np.array(found, np.int64)
 
 
 def _mate(
@@ -99,7 +123,7 @@ def _mate(
             made, uncrossed = _individuals(genomes[parents]), np.zeros(len(parents), bool)
             for i in range(0, len(made) - 1, 2):
                 if random.random() < chance:
-                    made[i : i + 2] = _returned("mate", operator(made[i], made[i + 1]), 2)
+                    made[i : i + 2] = _returned("mate", Variation("mate", operator)(made[i], made[i + 1]), 2)
     children[:] = finite("mate", made, children.shape, np.float32)
     children[uncrossed] = genomes[parents[uncrossed]]
 
@@ -109,7 +133,10 @@ def _mutate(operator: Operator, genomes: NDArray, stream: int) -> None:
         if _takes_arrays(operator):
             made = operator(genomes, np.random.default_rng(stream))
         else:
-            made = [_returned("mutate", operator(individual), 1)[0] for individual in _individuals(genomes)]
+            made = [
+                _returned("mutate", Variation("mutate", operator)(individual), 1)[0]
+                for individual in _individuals(genomes)
+            ]
     genomes[:] = finite("mutate", made, genomes.shape, np.float32)
 
 

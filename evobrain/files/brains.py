@@ -20,6 +20,7 @@ from evobrain.encounters.bases.indicators import Indicators
 from evobrain.encounters.bases.lookups import Lookup
 from evobrain.encounters.bases.structures import Conjunction, Node, Structure
 from evobrain.encounters.bases.symbols import Alphabet
+from evobrain.encounters.bases.units import in_plain_units
 from evobrain.encounters.brains import Brain
 from evobrain.encounters.data import Channel
 from evobrain.encounters.laws import Law
@@ -28,7 +29,7 @@ from evobrain.errors import InputError
 from evobrain.files.distributions import SCIPY
 from evobrain.files.versions import require_readable
 
-FORMAT = 1
+FORMAT = 2
 
 # These names, and each class's field names, are the file format: renaming one needs a migration.
 KINDS: dict[str, type] = {
@@ -87,10 +88,11 @@ def parse_brain(text: str, weights: Any = None) -> Brain:
             if not isinstance(part, Custom):  # arrays of the wrong shape fail here, and not in use
                 part.terms(np.zeros((1, len(channels))))
         brain = Brain(channels, basis, weights)
-        # A file names these twice, so a slip in either shows.
+        # A file names these twice, so a slip in either shows. Format 1 gave standardised senses plain names.
+        labels = (in_plain_units(basis) if record["format"] == 1 else basis).labels()
         if "functions" in record and (record["actions"], record["functions"]) != (
             list(brain.actions),
-            brain.functions,
+            labels,
         ):
             raise ValueError
         return brain
@@ -135,7 +137,9 @@ def _restore(record: dict[str, Any]) -> Any:
     hints = get_type_hints(KINDS[kind])
     if not all(_fits(value, hints[name]) for name, value in fields.items()):
         raise TypeError(kind)
-    if kind == "gauge" and not (fields["spread"] > 0 and fields["low"] <= fields["high"]):
+    if kind == "gauge" and not (
+        fields["spread"] > 0 and fields.get("unit") != 0 and fields["low"] <= fields["high"]
+    ):
         raise ValueError(kind)
     return KINDS[kind](**fields)
 

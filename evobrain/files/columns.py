@@ -1,7 +1,12 @@
-"""From a table's columns to sense data: which are numbers, which are labels, and what is missing."""
+"""From a table's columns to sense data: which are numbers, which are labels, and what is missing.
+
+Each column is read by itself. What it leaves open is asked, and never taken from another.
+"""
 
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -18,94 +23,117 @@ def _number_pattern(point: str, group: str) -> re.Pattern[str]:
 
 
 NUMBER = {".": _number_pattern(".", ","), ",": _number_pattern(",", ".")}  # by decimal mark
+SAME_NUMBER = re.compile(r"^\+|^-(?=[0.]*$)|\.0*$")  # spellings that do not make another code
 
 
-def cell_texts(column: pd.Series) -> tuple[NDArray, list[str]]:
-    """Each cell's place among the column's distinct texts. An empty cell has the text ''."""
-    codes, distinct = pd.factorize(column)
-    texts = [
-        number_text(cell) if isinstance(cell, float) else plain_text(str(cell)) for cell in distinct.tolist()
-    ]
-    return codes, [*texts, ""]
+@dataclass(frozen=True, eq=False)
+class Column:
+    cells: pd.Series  # indexed by line
+    missing: tuple[str, ...]  # the user's own words for no reading
 
+    @property
+    def name(self) -> str:
+        return str(self.cells.name)
 
-def is_numeric(column: pd.Series) -> bool:
-    return pd.api.types.is_numeric_dtype(column) and not pd.api.types.is_bool_dtype(column)
+    @cached_property
+    def is_parsed(self) -> bool:
+        """Whether its cells are already numbers, all of which a float can tell apart."""
+        kind = self.cells.dtype.kind
+        return kind == "f" or (kind in "iu" and not (self.cells.abs() > 2**53).any())
 
-
-def decimal_mark(columns: Iterable[pd.Series]) -> str:
-    """The mark that the table's own numbers prove. `1,234` alone proves neither."""
-    doubtful, points = None, False
-    for column in columns:
-        if is_numeric(column):
-            points |= bool((column.dropna() % 1).any())
-            continue
-        texts = [text for text in cell_texts(column)[1] if text.casefold() not in NOT_A_NUMBER]
-        readable = {
-            mark: [text for text in texts if pattern.fullmatch(text)] for mark, pattern in NUMBER.items()
-        }
-        commas = [text for text in readable[","] if "," in text]
-        if commas and 2 * len(readable[","]) > len(texts):
-            if not all(map(NUMBER["."].fullmatch, commas)):
-                return ","
-            doubtful = f"column {column.name!r}: {commas[0]!r}"
-        points |= any(not NUMBER[","].fullmatch(text) for text in readable["."])
-    if doubtful and not points:
-        raise InputError(
-            f'{doubtful} may have a decimal comma or a thousands separator; set decimal = "," or "."'
+    @cached_property
+    def coded(self) -> tuple[NDArray, list[str]]:
+        """Each cell's place among the distinct texts. A missing cell has the text ''."""
+        codes, distinct = pd.factorize(self.cells)
+        absent = {word.casefold() for word in self.missing}
+        texts = (
+            number_text(cell) if isinstance(cell, float) else plain_text(str(cell))
+            for cell in distinct.tolist()
         )
-    return "."
+        return codes, [*("" if text.casefold() in absent else text for text in texts), ""]
 
+    @cached_property
+    def written(self) -> list[str]:
+        return [text for text in self.coded[1] if text.casefold() not in NOT_A_NUMBER]
 
-def sense_column(
-    column: pd.Series, categorical: bool, decimal: str, ignore_case: bool | None
-) -> tuple[Channel, NDArray]:
-    name = str(column.name)
-    if is_numeric(column) and not categorical:
-        return Channel(name), _finite(column, column.to_numpy(float, na_value=np.nan))
-    codes, texts = cell_texts(column)
-    numbers = None if categorical else _numbers(column, codes, texts, decimal)
-    if numbers is not None:
-        return Channel(name), _finite(column, numbers[codes])
-
-    texts = _one_spelling(name, texts, ignore_case)
-    levels = sorted(set(texts) - {""})
-    place = {level: float(i) for i, level in enumerate(levels)}
-    return Channel(name, tuple(levels)), np.array([place.get(text, np.nan) for text in texts])[codes]
-
-
-def first_line(
-    column: pd.Series, codes: NDArray, texts: list[str], among: Collection[str]
-) -> tuple[object, str]:
-    row = int(np.array([text in among for text in texts])[codes].argmax())
-    return column.index[row], texts[codes[row]]
-
-
-def _numbers(column: pd.Series, codes: NDArray, texts: list[str], decimal: str) -> NDArray | None:
-    """Each text's number, or None if the column holds labels."""
-    written = [text for text in texts if text.casefold() not in NOT_A_NUMBER]
-    others = {text for text in written if not NUMBER[decimal].fullmatch(text)}
-    if written and not others:
-        plain = str.maketrans({**dict.fromkeys("., '\u00a0\u202f"), decimal: ".", "\u2212": "-"})
-        return np.array(
-            [np.nan if text.casefold() in NOT_A_NUMBER else float(text.translate(plain)) for text in texts]
+    @cached_property
+    def marks(self) -> str:
+        """The decimal marks with which every cell is a number."""
+        return "".join(
+            mark
+            for mark, pattern in NUMBER.items()
+            if self.is_parsed or (self.written and all(map(pattern.fullmatch, self.written)))
         )
-    # A slip among numbers must not turn them all into labels.
-    numerals = [text for text in written if NUMBER["."].fullmatch(text) or NUMBER[","].fullmatch(text)]
-    if written and (len(numerals) == len(written) or len(numerals) > 2 * (len(written) - len(numerals))):
-        line, text = first_line(column, codes, texts, others)
-        raise InputError(
-            f"line {line}, column {column.name!r}: expected a number like the others, with the decimal mark {decimal!r}, got {text!r}; if the column holds labels, list it under `categorical`"
-        )
-    return None
 
+    def first_line(self, among: Collection[str]) -> tuple[object, str]:
+        codes, texts = self.coded
+        row = int(np.array([text in among for text in texts])[codes].argmax())
+        return self.cells.index[row], texts[codes[row]]
 
-def _finite(column: pd.Series, values: NDArray) -> NDArray:
-    if (vast := np.abs(values) > limits.MAGNITUDE).any():
-        raise InputError(
-            f"line {column.index[vast.argmax()]}, column {column.name!r}: expected a finite number of size up to {limits.MAGNITUDE:g}"
+    def labels(self, ignore_case: bool | None) -> tuple[Channel, NDArray]:
+        texts = _one_spelling(self.name, self.coded[1], ignore_case)
+        levels = sorted(set(texts) - {""})
+        place = {level: float(i) for i, level in enumerate(levels)}
+        values = np.array([place.get(text, np.nan) for text in texts])[self.coded[0]]
+        return Channel(self.name, tuple(levels), self.missing), values
+
+    def numbers(
+        self, decimal: str | None, commas_elsewhere: bool, declared: bool
+    ) -> tuple[Channel, NDArray] | None:
+        """None if it holds labels. `declared` says that the user calls them numbers."""
+        if self.is_parsed:
+            values = self.cells.to_numpy(float, na_value=np.nan)
+        elif self.marks or (not self.written and (declared or len(self.coded[1]) == 1)):
+            values = self._parse(self._mark(decimal, commas_elsewhere), declared)
+        else:
+            self._require_labels(declared)
+            return None
+        if (vast := np.abs(values) > limits.MAGNITUDE).any():
+            raise InputError(
+                f"line {self.cells.index[vast.argmax()]}, column {self.name!r}: expected a finite number of size up to {limits.MAGNITUDE:g}"
+            )
+        channel = Channel(self.name, None, self.missing)
+        return channel, channel.without_missing(values)
+
+    def _mark(self, decimal: str | None, commas_elsewhere: bool) -> str:
+        if len(self.marks) == 1:
+            return self.marks
+        doubtful = next(
+            (text for text in self.written if "," in text or (commas_elsewhere and "." in text)), None
         )
-    return values + 0.0
+        if doubtful and not decimal:
+            raise InputError(
+                f'column {self.name!r}: {doubtful!r} may have a decimal {"comma" if "," in doubtful else "point"} or a thousands separator; set decimal = "," or "."'
+            )
+        return decimal or "."
+
+    def _parse(self, mark: str, declared: bool) -> NDArray:
+        plain = str.maketrans({**dict.fromkeys("., '\u00a0\u202f"), mark: ".", "\u2212": "-"})
+        numbers = {text: float(text.translate(plain)) for text in self.written}
+        if not declared and len(set(numbers.values())) < len(numbers):
+            first: dict[float, str] = {}
+            for text, number in numbers.items():
+                one, other = (
+                    SAME_NUMBER.sub("", each.translate(plain)).replace("-.", "-0.")
+                    for each in (first.setdefault(number, text), text)
+                )
+                if re.sub(r"^\.", "0.", one) != re.sub(r"^\.", "0.", other) and np.isfinite(number):
+                    raise InputError(
+                        f"column {self.name!r} has both {first[number]!r} and {text!r}; list it under `categorical` if they are two codes, or under `numeric` if they are one number"
+                    )
+        return np.array([numbers.get(text, np.nan) for text in self.coded[1]])[self.coded[0]]
+
+    def _require_labels(self, declared: bool) -> None:
+        """A slip among numbers must not turn them all into labels."""
+        fitting = [set(filter(pattern.fullmatch, self.written)) for pattern in NUMBER.values()]
+        if infinite := {text for text in self.written if text.lower().lstrip("+-") in ("inf", "infinity")}:
+            fitting[0] |= infinite
+        numerals = len(fitting[0] | fitting[1])
+        if self.written and (declared or numerals > 2 * (len(self.written) - numerals)):
+            line, text = self.first_line(infinite or set(self.written) - max(fitting, key=len))
+            raise InputError(
+                f"line {line}, column {self.name!r}: expected a {'finite ' * bool(infinite)}number like the others, got {text!r}; if that means no reading, list it under `missing`, and if the column holds labels, list the column under `categorical`"
+            )
 
 
 def _one_spelling(name: str, texts: list[str], ignore_case: bool | None) -> list[str]:

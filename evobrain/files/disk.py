@@ -1,24 +1,40 @@
 """Text in, and whole files out."""
 
+import bz2
+import gzip
+import lzma
 import os
 import secrets
 import unicodedata
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
+from itertools import islice
 from pathlib import Path
+from typing import Any
 
 import charset_normalizer
 
 from evobrain import limits
 from evobrain.errors import InputError
 
+UNPACKERS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open, ".lzma": lzma.open}
+
+
+def unpacked(path: Path) -> Path:
+    """The name without the ending that says it is compressed."""
+    return path.with_suffix("") if path.suffix.lower() in UNPACKERS else path
+
 
 def read_text(path: Path, most_bytes: int, encoding: str | None = None) -> str:
     try:
         limits.require_within("bytes in the file", path.stat().st_size, most_bytes)
-        content = path.read_bytes()
-    except OSError as error:
-        raise InputError(f"cannot read it: {error.strerror}") from None
+        with UNPACKERS.get(path.suffix.lower(), open)(path, "rb") as file:
+            content = b"".join(islice(iter(partial(file.read, 2**20), b""), most_bytes // 2**20 + 2))
+    except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
+        raise InputError(f"cannot read it: {getattr(error, 'strerror', None) or error}") from None
+    limits.require_within("bytes in the file, unpacked", len(content), most_bytes)
     if content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         raise InputError(
             "expected text, but this is a workbook or an archive; a workbook must be an .xlsx file"

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evobrain import limits
-from evobrain.encounters.laws import Law
+from evobrain.encounters.laws import OPEN_ENDS, Law
 from evobrain.errors import InputError, listing, unknown
 
 CORRELATED = "multivariate_normal"
@@ -76,7 +76,9 @@ def _in_scipy_terms(
     shapes = distribution.shapes.split(", ") if distribution.shapes else []
     optional = ["loc"] if isinstance(distribution, stats.rv_discrete) else ["loc", "scale"]
     # Under one of our names, no parameters at all is more likely a slip than a wish for scipy's defaults.
-    if not set(shapes) <= set(parameters) <= {*shapes, *optional} or (signatures and not parameters):
+    if not set(shapes) - set(OPEN_ENDS.get(family, ())) <= set(parameters) <= {*shapes, *optional} or (
+        signatures and not parameters
+    ):
         forms = [" and ".join(signature) for signature in signatures] + [
             f"scipy's {listing(shapes + optional)}"
         ]

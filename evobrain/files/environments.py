@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from evobrain import limits
 from evobrain.encounters.probability import normalised
 from evobrain.errors import InputError, listing, located
-from evobrain.files.expressions import number, resolve_parameters
+from evobrain.files.expressions import infinity, number, resolve_parameters
 from evobrain.files.places import Places
 from evobrain.files.pomdp import read_pomdp
 from evobrain.files.schema import EnvironmentSection, Step, validate
@@ -87,7 +87,8 @@ def _listed(name: str, section: EnvironmentSection, resolver: Resolver, terms: d
         """Its rows, its chance, and the columns of its outcomes."""
         if (step.observation is None) != (section.observations is None):
             raise InputError("expected an observation in every step if observations are listed, else in none")
-        chance, reward = (number(value, resolver.parameters) for value in (step.chance, step.reward))
+        chance = number(step.chance, resolver.parameters)
+        reward = -np.inf if infinity(step.reward) < 0 else number(step.reward, resolver.parameters)
         if not 0 <= chance <= 1 + 1e-9:
             raise InputError(f"chance: expected a probability from 0 to 1, got {chance:g}")
         moves, p = STAY if step.next is None else lottery("next", step.next, states)

@@ -48,6 +48,16 @@ def number(written: Any, parameters: Mapping[str, float]) -> float:
     return float(_checked(_evaluate(written, parameters) if isinstance(written, str) else written, written))
 
 
+def infinity(written: Any) -> int:
+    """The sign of an infinity, as a number or a word, and otherwise 0. Few places allow one."""
+    word = (
+        str(written).strip().lower().replace("\N{MINUS SIGN}", "-")
+        if isinstance(written, str | float)
+        else ""
+    )
+    return (-1 if word.startswith("-") else 1) * bool(re.fullmatch(r"[-+]?inf(inity)?", word))
+
+
 def fraction(written: Any, parameters: Mapping[str, Fraction]) -> Fraction:
     """Exact, except that roots, logarithms, exp and pi are rounded to float64."""
     value = written

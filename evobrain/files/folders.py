@@ -3,6 +3,7 @@
 import os
 import tempfile
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -28,6 +29,21 @@ def claim(out: Path, request: Mapping[str, Any], overwrite: bool, resuming: bool
         tempfile.TemporaryFile(dir=out).close()
     except OSError as error:
         raise InputError(f"{out}: cannot write there: {error.strerror}") from None
+
+
+def reserve(out: Path, request: Mapping[str, Any]) -> Path:
+    """A folder that was free when a run began or, if another run has finished there since, the first free one beside it."""
+    for place in (out, *(Path(f"{out.resolve()}-{number}") for number in range(2, 1_000))):
+        with suppress(InputError, OSError):
+            claim(place, request, overwrite=False, resuming=place == out)
+            if not _holds(place, request):
+                (place / RESULT_NAME).touch(exist_ok=False)  # of two that finish at once, only one can
+            return place
+    raise InputError(f"{out}: cannot write there, or beside it")
+
+
+def is_free(out: Path) -> bool:
+    return not any(os.path.exists(out / name) for name in (*OUTPUTS, SWEEP_NAME) if name != CHECKPOINT_NAME)
 
 
 def clear_beside_result(out: Path) -> None:

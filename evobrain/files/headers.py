@@ -1,6 +1,7 @@
 """Where a table begins in delimited text, what separates its cells, and what its columns are called."""
 
 import csv
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -13,6 +14,7 @@ from evobrain.files.columns import NUMBER
 
 SEPARATORS = ("\t", ";", "|", ",", " ")  # a comma comes late, since it may be a decimal mark
 LINES_SEEN = 2 * limits.TITLE_LINES
+RULE = re.compile(r"[\s|:+]*+[-=]{3}[-=\s|:+]*|\s*+\|[-\s|:]*")  # as under the header of a Markdown table
 NAME_THEM = "list its `columns`. A first row that equals them is the header"
 
 Row = tuple[int, list[str]]  # its place among the lines, and its cells
@@ -39,7 +41,11 @@ def _rows(lines: Sequence[str], mark: str) -> list[Row]:
     """Those that hold anything."""
     cut = (next(csv.reader([line], delimiter=mark, skipinitialspace=True), []) for line in lines)
     rows = [(i, list(map(plain_text, cells))) for i, cells in enumerate(cut)]
-    return [(i, cells) for i, cells in rows if any(cells) and not _is_comment(lines[i], mark)]
+    return [
+        (i, cells)
+        for i, cells in rows
+        if any(cells) and not _is_comment(lines[i], mark) and not RULE.fullmatch(lines[i])
+    ]
 
 
 def _is_comment(line: str, mark: str) -> bool:

@@ -15,9 +15,9 @@ from evobrain.encounters.observed import observed_encounter
 from evobrain.errors import InputError, listing, located, unknown
 from evobrain.files import workbooks
 from evobrain.files.contests import build_contest
-from evobrain.files.disk import read_text
+from evobrain.files.disk import read_text, unpacked
 from evobrain.files.environments import build_environment
-from evobrain.files.expressions import number, resolve_parameters
+from evobrain.files.expressions import infinity, number, resolve_parameters
 from evobrain.files.gambit import read_nfg
 from evobrain.files.matrices import read_matrix
 from evobrain.files.schema import ModelFile, Table, validate
@@ -47,7 +47,7 @@ def load(model: ModelLike, /, **parameters: float | str) -> Model:
         return _model(None, Path(), validate(model), parameters)
     path = find(model)
     with located(model):
-        return _model(path.stem, path.parent, validate(_read(path)), parameters)
+        return _model(unpacked(path).stem, path.parent, validate(_read(path)), parameters)
 
 
 def load_encounter(model: ModelLike) -> Encounter:
@@ -87,7 +87,6 @@ def from_table(
     **options: Any,
 ) -> Encounter:
     """A world of the rows of a DataFrame (or dict of columns). `options` are the keys of [table]."""
-    import pandas as pd
 
     named = {
         str(action): {str(key): value for key, value in entries.items()}
@@ -96,13 +95,7 @@ def from_table(
     written = validate(
         {"table": {"state": state, **options}, "actions": named, "outcomes": dict(outcomes or {})}
     )
-    return _build(
-        "table",
-        Path(),
-        written,
-        {},
-        pd.DataFrame(frame).rename(columns=str).reset_index(drop=True).dropna(how="all"),
-    )
+    return _build("table", Path(), written, {}, frame)
 
 
 def find(model: Any) -> Path:
@@ -117,7 +110,7 @@ def find(model: Any) -> Path:
 
 
 def _read(path: Path) -> dict[str, Any]:
-    suffix = path.suffix.lower()
+    suffix = unpacked(path).suffix.lower()
     if suffix == ".data":
         raise InputError(TABLE_ADVICE)
     if suffix in (".pomdp", ".mdp"):
@@ -149,14 +142,14 @@ def _model(name: str | None, folder: Path, written: ModelFile, overrides: Mappin
 
 
 def _plain(written: Any) -> Any:
-    """Arrays as lists and fractions as text, so that a contest built in Python has a recipe that JSON can hold."""
+    """Arrays as lists, and fractions and infinities as text, so that JSON can hold a recipe."""
     if isinstance(written, np.ndarray | np.generic):
         written = written.tolist()
     if isinstance(written, Mapping):
         return {key: _plain(value) for key, value in written.items()}
     if isinstance(written, list | tuple):
         return [_plain(value) for value in written]
-    return str(written) if isinstance(written, Fraction) else written
+    return str(written) if isinstance(written, Fraction) or infinity(written) else written
 
 
 def _build(
@@ -189,7 +182,7 @@ def _build(
         "description": description,
     }
     if frame is None:
-        world["recipe"] = _recipe(world["name"], folder, written, overrides)
+        world["recipe"] = _plain(_recipe(world["name"], folder, written, overrides))
     if written.table:
         return _observed(written.table, folder, frame, resolver, world)
 
@@ -213,7 +206,8 @@ def _table_path(folder: Path, file: str) -> Path:
 
 
 def _observed(table: Table, folder: Path, frame: Any, resolver: Resolver, world: dict[str, Any]) -> Encounter:
-    from evobrain.files import columns, observations  # pandas is slow to import
+    from evobrain.files.observations import read_observations  # pandas is slow to import
+    from evobrain.files.roles import is_distribution
 
     with located("table.holdout"):
         holdout = number(table.holdout, resolver.parameters)
@@ -223,16 +217,19 @@ def _observed(table: Table, folder: Path, frame: Any, resolver: Resolver, world:
     if frame is None and table.file is None:
         raise InputError("table.file: missing; expected the table's path, relative to the model file")
     with located(f"table: {table.file}" if frame is None else "table"):
-        if frame is None:
-            path = _table_path(folder, str(table.file))
-            frame, decimal, world["description"]["table_sha256"] = observations.read_rows(path, table)
-        else:
-            frame = frame[observations.used_columns(list(frame.columns), table)]
-            labels = [*table.categorical, *frame.select_dtypes("category")]
-            table = table.model_copy(update={"categorical": labels})
-            decimal = table.decimal or columns.decimal_mark(
-                frame[name] for name in frame.columns[1:] if name not in table.categorical
-            )
-        rows = observations.observations(frame, table, world["states"], decimal)
-        world["description"]["table"] = resolved
-        return observed_encounter(*rows, holdout, table.holdout_seed, **world)
+        source = _table_path(folder, str(table.file)) if frame is None else frame
+        rows = read_observations(source, table, world["states"])
+        assert rows.state
+        world["description"] |= ({"table_sha256": rows.digest} if frame is None else {}) | {"table": resolved}
+        known = rows.weights is not None and is_distribution(rows.weights)
+        world |= {"notes": tuple(rows.notes), "skipped_rows": rows.skipped}
+        return observed_encounter(
+            rows.channels,
+            rows.data,
+            rows.state[1].astype(int),
+            rows.weights,
+            known,
+            holdout,
+            table.holdout_seed,
+            **world,
+        )

@@ -44,9 +44,11 @@ def _statements(text: str) -> Iterator[tuple[str, int, list[list[Word]]]]:
     words: list[str] = []
     lines: list[int] = []
     for number, line in enumerate(re.split(r"\r\n?|\n", text), 1):
-        own = line.partition("#")[0].replace(":", " : ").split()
+        own = line.partition("#")[0].replace(":", " : ").replace("*", " * ").split()
         words += own
         lines += [number] * len(own)
+    if "-" in words or "+" in words:
+        words, lines = _with_signs_joined(words, lines)
 
     def field(stop: int) -> list[Word]:
         return list(zip(words[begin:stop], lines[begin:stop], strict=True))
@@ -56,7 +58,7 @@ def _statements(text: str) -> Iterator[tuple[str, int, list[list[Word]]]]:
     for colon in (at for at, word in enumerate(words) if word == ":"):
         if keyword and colon - begin < 2:  # straight after a colon, a word such as R is a name
             fields.append(field(colon))
-            if len(fields) >= len(AXES["r"]):
+            if len(fields) > len(AXES["r"]):
                 raise InputError(f"line {lines[colon]}: there is a colon too many")
         else:
             first = colon - 1 - (" ".join(words[max(colon - 2, 0) : colon]).lower() in STARTS)
@@ -74,6 +76,16 @@ def _statements(text: str) -> Iterator[tuple[str, int, list[list[Word]]]]:
         yield keyword, line_number, [*fields, field(len(words))]
     elif words:
         raise InputError(f"line {lines[0]}: expected a keyword such as 'discount:', got {words[0]!r:.40}")
+
+
+def _with_signs_joined(words: list[str], lines: list[int]) -> tuple[list[str], list[int]]:
+    """In the grammar a sign is a word of its own, so a space may follow it."""
+    joined: list[Word] = []
+    for word, line in zip(words, lines, strict=True):
+        if joined and joined[-1][0] in ("-", "+") and NUMBER.fullmatch(joined[-1][0] + word):
+            word = joined.pop()[0] + word
+        joined.append((word, line))
+    return [word for word, _ in joined], [line for _, line in joined]
 
 
 class _Entry(NamedTuple):
@@ -106,7 +118,7 @@ class _File:
             if not 0 <= self.given[heading] <= 1:
                 raise InputError(f"expected a discount from 0 to 1, got {words[0]}")
         elif heading == "values":
-            self.given[heading] = " ".join(words).lower()
+            self.given[heading] = " ".join(words).lower().removesuffix("s")
             if self.given[heading] not in ("reward", "cost"):
                 raise unknown("values", " ".join(words), ("reward", "cost"))
         elif heading == "start":
@@ -200,7 +212,12 @@ class _File:
         ):
             return normalised(_numbers(words, start.shape, line))
         for word in dict.fromkeys(word for word, _ in words):
-            start[slice(None) if word.lower() == "uniform" else self._index("states", word)] = 1
+            named = word in self.names["states"].names and (word, keyword, len(words)) != (
+                "uniform",
+                "start",
+                1,
+            )
+            start[slice(None) if word.lower() == "uniform" and not named else self._index("states", word)] = 1
         start = 1 - start if keyword == "start exclude" else start
         if not start.any():
             raise InputError("no state is left to start in")
@@ -208,10 +225,16 @@ class _File:
 
     def _entry(self, keyword: str, line: int, fields: list[list[Word]]) -> None:
         axes = AXES[keyword]
+        if (
+            len(fields) == len(axes) + 1 and len(fields[-2]) == len(fields[-1]) == 1
+        ):  # some tools put a colon before the number
+            fields = [*fields[:-2], fields[-2] + fields[-1]]
         if keyword == "r" and "observations" not in self.names:
             axes = axes[:3]
             if len(fields) == 4 and len(fields[2]) == 1 and fields[3] and fields[3][0][0] == "*":
                 fields = [*fields[:2], fields[2] + fields[3][1:]]
+            elif len(fields) == 4 and len(fields[2]) == len(fields[3]) == 1:
+                fields = [*fields[:2], fields[2] + fields[3]]
         if len(fields) > len(axes) or not fields[-1] or any(len(field) != 1 for field in fields[:-1]):
             raise InputError(
                 f"expected {keyword.upper()}: {' : '.join(axis[:-1] for axis in axes)}, then numbers"

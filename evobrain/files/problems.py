@@ -12,7 +12,7 @@ import numpy as np
 from evobrain import limits
 from evobrain.errors import InputError, listing, located, require_between, require_whole, unknown
 from evobrain.files.dimacs import parse_dimacs
-from evobrain.files.disk import read_text
+from evobrain.files.disk import read_text, unpacked
 from evobrain.files.toml import lower_keys, read_toml
 from evobrain.networks import puzzles
 from evobrain.networks.clauses import HARD, Problem
@@ -39,11 +39,13 @@ def load_problem(source: ProblemLike, **overrides: Any) -> tuple[Problem, dict[s
         raise InputError(f"problem: expected a path or a dict, got {type(source).__name__}")
     path = Path(source).expanduser()
     with located(path):
-        if path.suffix.lower() == ".toml":
+        if unpacked(path).suffix.lower() == ".toml":
             written = lower_keys(read_toml(path))
         else:
-            written = parse_dimacs(read_text(path, limits.MODEL_FILE_BYTES), path.suffix.lower() == ".wcnf")
-        return _build({"name": path.stem} | written | overrides)
+            written = parse_dimacs(
+                read_text(path, limits.MODEL_FILE_BYTES), unpacked(path).suffix.lower() == ".wcnf"
+            )
+        return _build({"name": unpacked(path).stem} | written | overrides)
 
 
 def _build(written: dict[str, Any]) -> tuple[Problem, dict[str, Any]]:

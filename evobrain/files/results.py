@@ -17,7 +17,7 @@ from evobrain.files.bundles import unpack_result
 from evobrain.files.disk import read_text, replacing
 from evobrain.files.versions import require_readable
 
-FORMAT = 1
+FORMAT = 2
 RESULT_NAME = "result.nc"  # within a folder
 SEAL = b"evobrain crc32 "  # and the sum, after the netCDF, which has none over its numbers and labels
 
@@ -34,18 +34,19 @@ def save(item: xr.Dataset | Brain, path: PathLike, *, overwrite: bool = False) -
         raise InputError(f"expected a result or a brain to save, got {type(item).__name__}")
     if os.path.exists(path) and not overwrite and not _holds(path, item):
         raise InputError(f"{path}: it holds something else; choose another path, or pass overwrite=True")
+    content = (brain_text(item) + "\n").encode() if isinstance(item, Brain) else _netcdf(item, path)
     with replacing(path) as draft:
-        if isinstance(item, Brain):
-            draft.write_text(brain_text(item) + "\n", encoding="utf-8")
-        else:
-            try:
-                item.to_netcdf(draft, engine="h5netcdf")
-            except (ValueError, TypeError) as error:  # such as a NUL in a label
-                raise InputError(f"{path}: netCDF cannot hold this result: {error}") from None
-            seal = SEAL + _digest(draft, draft.stat().st_size)
-            with draft.open("ab") as file:
-                file.write(seal)
+        draft.write_bytes(content)
     return path
+
+
+def _netcdf(result: xr.Dataset, path: Path) -> bytes:
+    """Built in memory, since HDF5 can crash the process after a write to disk fails."""
+    try:
+        content = bytes(result.to_netcdf(engine="h5netcdf"))
+    except (ValueError, TypeError) as error:  # such as a NUL in a label
+        raise InputError(f"{path}: netCDF cannot hold this result: {error}") from None
+    return content + SEAL + zlib.crc32(content).to_bytes(4, "big")
 
 
 def load_result(source: xr.Dataset | PathLike) -> xr.Dataset:

@@ -1,9 +1,9 @@
 """The sections of a model file. The numbers in them are checked as they are resolved."""
 
-from collections.abc import Mapping
-from typing import Any, Literal
+from collections.abc import Iterable, Mapping
+from typing import Any, Literal, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
 
 from evobrain.errors import InputError, listing
 from evobrain.files.toml import lower_keys
@@ -24,18 +24,45 @@ class Section(BaseModel):
         return keys
 
 
-class Table(Section):
-    file: str | None = None
-    state: str
+Validated = TypeVar("Validated", bound=Section)
+
+
+class Reading(Section):
+    """How to read a table, for every command that takes one."""
+
+    state: str | None = None
     senses: list[str] | None = None
+    weight: str | Literal[False] | None = None  # False: no column is one
     columns: list[str] | None = None
     categorical: list[str] = Field(default_factory=list)
-    holdout: Any = 0
-    holdout_seed: int = Field(default=0, ge=0)
+    numeric: list[str] = Field(default_factory=list)
+    missing: list[str] = Field(default_factory=list)
+    skip_missing_state: bool = False
     decimal: Literal[".", ","] | None = None
     ignore_case: bool | None = None
     encoding: str | None = None
     sheet: str | None = None
+
+    @field_validator("senses", "columns", "categorical", "numeric", "missing", mode="before")
+    @classmethod
+    def _listed(cls, given: Any) -> Any:
+        if given is None or isinstance(given, Mapping):
+            return given
+        return list(
+            map(str, given if isinstance(given, Iterable) and not isinstance(given, str) else [given])
+        )
+
+    @field_validator("state", "weight", mode="before")
+    @classmethod
+    def _named(cls, given: Any) -> Any:
+        return str(given) if type(given) is int else given
+
+
+class Table(Reading):
+    file: str | None = None
+    state: str
+    holdout: Any = 0
+    holdout_seed: int = Field(default=0, ge=0)
 
 
 class ContestSection(Section):
@@ -88,8 +115,12 @@ class ModelFile(Section):
 
 
 def validate(written: Mapping[str, Any]) -> ModelFile:
+    return validated(ModelFile, written)
+
+
+def validated(section: type[Validated], written: Mapping[str, Any]) -> Validated:
     try:
-        return ModelFile.model_validate(dict(written))
+        return section.model_validate(dict(written))
     except ValidationError as error:
         raise InputError("; ".join(_fault(fault) for fault in error.errors()[:5])) from None
 

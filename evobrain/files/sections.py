@@ -18,7 +18,7 @@ from evobrain.encounters.probability import normalised
 from evobrain.encounters.senses import CorrelatedNormals, Listed, Numeric, Sense
 from evobrain.errors import InputError, listing, located, unknown
 from evobrain.files import distributions
-from evobrain.files.expressions import NAME, Reader, number
+from evobrain.files.expressions import NAME, Reader, infinity, number
 from evobrain.files.places import Places
 from evobrain.files.toml import lower_keys
 
@@ -112,6 +112,12 @@ class Resolver:
         with located(path):
             keys = lower_keys(written)
         name = str(keys.pop("distribution")).strip().lower().replace(" ", "_").replace("-", "_")
+        if name == "truncnorm":  # an end that is infinite is left out
+            keys = {
+                key: value
+                for key, value in keys.items()
+                if (key, infinity(value)) not in (("a", -1), ("b", 1))
+            }
         correlated = name == distributions.CORRELATED
         values = {key: self._nested(f"{path}.{key}", value, 2 * correlated) for key, value in keys.items()}
         with located(path):

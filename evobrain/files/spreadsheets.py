@@ -22,7 +22,9 @@ def write_csv(file: TextIO, rows: Iterable[Iterable[Any]]) -> None:
 
 
 def _inert(cell: Any) -> Any:
-    """A label that would run as a formula gets a quote before it."""
+    """A label that would run as a formula gets a quote before it. Truth is spelt as R, pandas and Excel all read it."""
+    if isinstance(cell, bool):
+        return str(cell).upper()
     if not isinstance(cell, str) or not cell.startswith(("=", "+", "-", "@", "\t", "\r")):
         return cell
     try:

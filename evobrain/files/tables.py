@@ -4,7 +4,6 @@ import csv
 import hashlib
 import io
 import re
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import islice
 from pathlib import Path
@@ -18,9 +17,9 @@ from evobrain.files import workbooks
 from evobrain.files.disk import read_text
 from evobrain.files.headers import LINES_SEEN, Layout, find_layout
 
-FILLER = " \t\n\0\N{NO-BREAK SPACE}-="  # a row of nothing else is empty, or a rule
+FILLER = " \t\n\0\N{NO-BREAK SPACE}-=:"  # a row of nothing else is empty, or a rule
 TOTAL = re.compile(r"\W*((?:grand )?totals?|sum)\W+\d[\W\d]*", re.IGNORECASE)
-SAMPLE, FEW_LABELS = 2_000, 200
+SAMPLE = 2_000  # rows
 
 
 class TableFile:
@@ -56,16 +55,16 @@ class TableFile:
             [layout.separator.join(map(str, range(len(layout.names)))), *rows, ""]
         ).encode()
 
-    def read(self, columns: Sequence[str], as_text: Sequence[str]) -> pd.DataFrame:
-        """Indexed by line number, without empty rows. Columns of plain numbers are parsed, and an empty cell is NaN."""
-        for name, count in Counter(self.names).items():
-            if count > 1 and name in columns:
-                raise InputError(f"{count} columns are named {name!r}; expected one")
+    def read(self, columns: Sequence[str], as_text: Sequence[str | None]) -> pd.DataFrame:
+        """Indexed by line number, without empty rows. An empty cell is NaN.
+
+        Cells stay text wherever they repeat, since they may be codes. Only a long column of measurements is parsed.
+        """
         places = {str(self._layout.names.index(name)): name for name in columns}
-        kinds: dict[str, Any] = {place: object for place, name in places.items() if name in as_text}
-        if len(self._line_numbers) > 10 * SAMPLE:  # labels that repeat are read far faster as categories
-            sample = self._parse(list(places), kinds, SAMPLE).select_dtypes(exclude=["number", "bool"])
-            kinds |= {place: "category" for place in sample if sample[place].nunique() <= FEW_LABELS}
+        kinds: dict[str, Any] = dict.fromkeys(places, object)
+        if len(self._line_numbers) > SAMPLE:
+            repeats = self._parse(list(places), kinds, SAMPLE).nunique() <= SAMPLE / 2
+            kinds = {place: object for place, name in places.items() if repeats[place] or name in as_text}
         return self._parse(list(places), kinds).set_axis(list(columns), axis=1).set_axis(self._line_numbers)
 
     def _parse(self, places: list[str], kinds: dict[str, Any], rows: int | None = None) -> pd.DataFrame:

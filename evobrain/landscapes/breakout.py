@@ -75,7 +75,9 @@ class Breakout(Subspace):
             kept = first.directions @ kept
 
         count, weights = new.shape[1], typicality(first.model.cells)
-        alone = np.array([larger.genome(np.tile(row, (self.actions, 1)))[:count] for row in np.eye(count)])
+        # A new power of a sense is that of its standardised reading, which disturbs the old weights least.
+        singles = (np.tile(row, (self.actions, 1)) for row in np.eye(count))
+        alone = np.array([larger.genome(single, larger.standard_basis)[:count] for single in singles])
         values = new @ alone.T
         beyond = (
             values

@@ -37,7 +37,10 @@ class Survey:
 def survey(terrain: Terrain, climbs: int, seed: int) -> Survey:
     if (genome := terrain.requirement) is not None:
         evidence = "The basis spans G: it holds a brain that ranks the actions as G does, and fitness never rises along a ray out of that brain."
-        return Survey(SINGLE, evidence, Best(genome, 0.0, 0.0), genome[None], np.zeros(1), complete=True)
+        least = terrain.genetics.model.solution.least_regret
+        return Survey(
+            SINGLE, evidence, Best(genome, least, least), genome[None], np.array([least]), complete=True
+        )
     return (terrain.atlas and _enumerated(terrain, terrain.atlas)) or _climbed(terrain, climbs, seed)
 
 
@@ -46,8 +49,8 @@ def _enumerated(terrain: Terrain, atlas: Atlas) -> Survey | None:
     peaks = network(atlas)
     regrets, count = atlas.regrets[peaks.summits], len(peaks.summits)
     genomes = terrain.genomes(np.array([atlas.point(cell) for cell in peaks.summits]))
-    close = terrain.resolution + 1e-11 * atlas.regrets.max()
-    if not terrain.binned and np.abs(terrain.regrets(genomes) - regrets).max() > close:
+    close = terrain.resolution + 1e-11 * regrets
+    if not terrain.binned and (np.abs(terrain.regrets(genomes) - regrets) > close).any():
         return None
     lower = np.flatnonzero(regrets > regrets[0] + close)
     evidence = f"All {len(atlas.regrets):,} cells were enumerated"

@@ -35,6 +35,7 @@ class Arena:
     labels: tuple[str, ...] | None  # of the memories; None for a bandit, whose arms share their weights
     discount: float
     horizon: int  # 0: none
+    substitutes: NDArray | None = None  # (memories, actions), as Environment.taken
 
     @property
     def genes(self) -> int:
@@ -51,7 +52,15 @@ class Arena:
         scores = np.zeros(self.columns.shape[:2])
         for term in range(self.columns.shape[2]):  # in the kernel's order, so that rounding agrees
             scores += self.values[..., term] * genome[self.columns[..., term]]
-        return scores.argmax(axis=1)
+        return self.taken(scores.argmax(axis=1))
+
+    def taken(self, choices: NDArray) -> NDArray:
+        """What these choices at each memory come to, where some actions are forbidden."""
+        return (
+            choices
+            if self.substitutes is None
+            else self.substitutes[np.arange(len(self.substitutes)), choices]
+        )
 
     def blind(self) -> float:
         """The value of always taking the same action, at best."""
@@ -144,7 +153,7 @@ def _remembering(model: Environment, memory: Memory) -> Arena:
     }
     met, links, start = _explore(starts, actions, follow, model.horizon)
     kept = {value: number for number, value in enumerate(sorted({value for _, value in met}))}
-    labels = tuple(map(memory.label, kept))
+    labels, state_at = tuple(map(memory.label, kept)), {value: state for state, value in met}
     if memory.features:
         features = memory.features(list(kept))
         functions, terms = tuple(features), np.arange(len(features))[None, None]
@@ -163,6 +172,7 @@ def _remembering(model: Environment, memory: Memory) -> Arena:
         labels,
         float(model.discount),
         int(model.horizon or 0),
+        None if model.taken is None else model.taken[[state_at[value] for value in kept]],
     )
 
 

@@ -34,6 +34,8 @@ class Environment:
     first_observation: int | None = None  # shown before the first action, whatever the state
     description: Mapping[str, Any] = field(default_factory=dict, repr=False)
     recipe: Mapping[str, Any] | None = field(default=None, repr=False)
+    # (states, actions): what choosing each does. A forbidden action does what the first allowed one does.
+    taken: NDArray | None = field(default=None, repr=False)
 
     def __post_init__(self) -> None:
         require_terms(self.discount, self.horizon)
@@ -60,8 +62,21 @@ class Environment:
                 raise InputError(f"{kind}: expected at least one name, and no name twice")
         row, chance, following, observation, reward = (np.asarray(column) for column in outcomes)
         limits.require_within("outcomes", len(row), limits.OUTCOMES)
+        if np.isneginf(reward).any():
+            if observations is not None:
+                raise InputError(
+                    "a reward of minus infinity forbids an action, which needs an agent that sees the state"
+                )
+            row, kept, terms["taken"] = _without_forbidden(
+                row.astype(np.int64), np.isneginf(reward), states, len(actions)
+            )
+            chance, following, observation, reward = (
+                column[kept] for column in (chance, following, observation, reward)
+            )
         if not (np.abs(reward) <= limits.MAGNITUDE).all():
-            raise InputError(f"expected finite rewards of size up to {limits.MAGNITUDE:g}")
+            raise InputError(
+                f"expected finite rewards of size up to {limits.MAGNITUDE:g}, or minus infinity to forbid an action"
+            )
         row, rows = row.astype(np.int64), len(states) * len(actions)
         totals = np.bincount(row, np.where(chance >= 0, chance, np.nan), rows)
         for wrong in np.flatnonzero(~(np.abs(totals - 1) <= ROUNDING))[:1]:
@@ -88,7 +103,15 @@ class Environment:
             expected.reshape(len(states), -1),
             **terms,
         )
-        arrays = made.start, made.offsets, chance, made.following, made.observation, reward
+        arrays = (
+            made.start,
+            made.offsets,
+            chance,
+            made.following,
+            made.observation,
+            reward,
+            *[made.taken] * (made.taken is not None),
+        )
         digest = hashlib.sha256()
         for array in arrays:
             digest.update(np.ascontiguousarray(array).data)
@@ -166,6 +189,15 @@ class Environment:
     def reachable(self) -> NDArray:
         return reached(self.graph, self.start)
 
+    @cached_property
+    def usual_rewards(self) -> NDArray:
+        """Those in states that can be reached, but for any that lie far below their state's best."""
+        rewards = self.expected[self.reachable]
+        below = rewards.max(axis=1, keepdims=True) - rewards
+        return rewards[
+            below <= OUTSIZED * max(below[below > 0].min(initial=np.inf), np.abs(rewards.max(axis=1)).max())
+        ]
+
 
 @dataclass(frozen=True, eq=False)
 class Bandit:
@@ -188,7 +220,27 @@ class Bandit:
 
 Lifetime = Environment | Bandit
 
+OUTSIZED = 1e3  # times the usual reward
 ROUNDING = 1e-5  # by which a row of probabilities may miss 1
+
+
+def _without_forbidden(
+    row: NDArray, forbids: NDArray, states: Sequence[str], actions: int
+) -> tuple[NDArray, ...]:
+    """The new rows, the outcomes that they repeat, and the action taken for each one chosen."""
+    forbidden = (np.bincount(row[forbids], minlength=len(states) * actions) > 0).reshape(-1, actions)
+    for state in np.flatnonzero(forbidden.all(axis=1))[:1]:
+        raise InputError(
+            f"state {states[state]}: every action is forbidden; expected at least one that is not"
+        )
+    taken = np.where(forbidden, forbidden.argmin(axis=1)[:, None], np.arange(actions))
+    source, order = (
+        (np.arange(len(states))[:, None] * actions + taken).ravel(),
+        np.argsort(row, kind="stable"),
+    )
+    offsets = np.searchsorted(row[order], np.arange(taken.size + 1))
+    sizes = np.diff(offsets)[source]
+    return np.arange(taken.size).repeat(sizes), order[runs(offsets[source], sizes)], taken
 
 
 def require_terms(discount: float, horizon: int | None) -> None:

@@ -39,6 +39,9 @@ def optimum(model: Lifetime, average: bool = False, precision: float | None = No
         )
     if model.transparent:
         worth, Q, policy = _state_known(model, criterion)
+        if model.taken is not None:
+            forbidden, policy = model.taken != np.arange(Q.shape[1]), model.taken[np.arange(len(Q)), policy]
+            worth, Q = np.where(forbidden, -np.inf, worth), np.where(forbidden, -np.inf, Q)
         starts = np.flatnonzero(model.start)  # elsewhere, a total may be infinite
         informed = float(model.start[starts] @ worth[starts, policy[starts]])
         first = model.start[starts] @ (worth if len(starts) == len(worth) else worth[starts])
@@ -49,7 +52,9 @@ def optimum(model: Lifetime, average: bool = False, precision: float | None = No
     if criterion in ("total", "average"):
         raise InputError("with a hidden state, give a horizon, or a discount below 1")
     if precision is None:
-        precision = (EXACT if model.horizon else PRECISION) * seen.reward_scale(model.expected) * span(model)
+        precision = (
+            (EXACT if model.horizon else PRECISION) * seen.reward_scale(model.usual_rewards) * span(model)
+        )
     low, high = hidden.search(model, float(precision))
     informed = float(model.start @ _state_known(model, criterion)[0].max(axis=1))
     return Optimum(
@@ -80,7 +85,7 @@ def _state_known(model: Environment, criterion: str) -> tuple[NDArray, NDArray, 
         Q = seen.over_horizon(moves, float(model.discount), int(model.horizon))
         return Q, Q, Q.argmax(axis=1)
     if criterion == "discounted":
-        Q, policy = seen.discounted(moves, float(model.discount))
+        Q, policy = seen.discounted(moves, float(model.discount), model.start)
         return Q, Q, policy
     gain, policy, Q = seen.long_run(moves, with_bias=criterion == "total")
     if criterion == "average":

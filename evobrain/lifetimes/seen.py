@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evobrain.errors import InputError
+from evobrain.lifetimes.model import OUTSIZED
 from evobrain.machine import compiled
 
 Moves = tuple[NDArray, NDArray, NDArray, NDArray]  # Environment.moves
@@ -16,7 +17,6 @@ PRECISION = 1e-12  # of a value, as a share of the largest that the rewards allo
 ROUNDS, SWEEPS = 200, 40  # before a chain that mixes slowly is solved by factorising; sweeps in a round
 TIES = np.array([1e-10, 1e-13, 1e-13])  # of the sizes summed in a gain, a bias and the next term
 PATIENT = 1 - 1e-6  # a discount
-OUTSIZED = 1e3  # times the usual reward
 F32 = np.float32
 TOO_RARE = "some moves are too rare for floating point to follow over so long a life; give a horizon, or a lower discount"
 
@@ -39,13 +39,24 @@ def reward_scale(rewards: NDArray) -> float:
     return min(largest, OUTSIZED * float(distinct[len(distinct) // 10]))
 
 
-def discounted(moves: Moves, discount: float) -> tuple[NDArray, NDArray]:
-    """Q* and a policy, by modified policy iteration with MacQueen's bounds, or else by policy iteration."""
+def discounted(moves: Moves, discount: float, start: NDArray | None = None) -> tuple[NDArray, NDArray]:
+    """Q* and a policy, by modified policy iteration with MacQueen's bounds, or else by policy iteration.
+
+    The value at `start` keeps its own digits, however small it is beside the rewards.
+    """
     rewards = moves[3]
     Q, policy, middle, blur = _estimate(moves, discount, 0.0)
+    if np.isfinite(blur):
+        Q += discount / (1 - discount) * middle
+        values = Q[np.arange(len(Q)), policy]
+        error = PRECISION * np.abs(rewards[np.arange(len(Q)), policy]).max() / (1 - discount)
+        if (doubtful := np.abs(values) <= 10 * error).any():  # a value that stays 0 in a sweep is exactly 0
+            _induct(*moves, discount, 1, values := np.where(doubtful, 0, values), Q)
+            policy = Q.argmax(axis=1)
+        if start is not None and (size := start @ np.abs(values)):
+            blur = max(blur, 1e8 * error / size)
     # Rounding in a plain sweep is relative to each state's own value, so sweeps remove any blur.
     if (sweeps := np.log(blur) / (1 - discount)) <= ROUNDS * SWEEPS:
-        Q += discount / (1 - discount) * middle
         if not sweeps:
             return Q, policy
         _induct(*moves, discount, int(sweeps) + 1, Q.max(axis=1), Q)

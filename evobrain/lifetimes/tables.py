@@ -45,7 +45,25 @@ def from_arrays(
         np.concatenate([getattr(matrix, part) for matrix in matrices]) for part in ("row", "col", "data")
     )
     reward = rewards[state, action] if rewards.ndim == 2 else rewards[action, state, following]
-    outcomes = state.astype(np.int64) * actions + action, chance, following, following, reward
+    outcomes: tuple[NDArray, ...] = (
+        state.astype(np.int64) * actions + action,
+        chance,
+        following,
+        following,
+        reward,
+    )
+    # A forbidden action may have been given no moves at all.
+    if len(
+        barred := np.flatnonzero(
+            np.isneginf(rewards) if rewards.ndim == 2 else np.isneginf(rewards).all(axis=2).T
+        )
+    ):
+        if observations is not None:
+            raise InputError(
+                "a reward of minus infinity forbids an action, which needs an agent that sees the state"
+            )
+        extra = barred, *np.zeros((3, len(barred)), int), np.full(len(barred), -np.inf)
+        outcomes = tuple(map(np.concatenate, zip(outcomes, extra, strict=True)))
     if observations is not None:
         if observations.ndim != 3 or observations.shape[:2] != (actions, states):
             raise InputError(f"observations: expected the shape ({actions}, {states}, observations)")

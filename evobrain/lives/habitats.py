@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from evobrain.encounters.bases.fitting import Basis
 from evobrain.encounters.data import Channel, translate
 from evobrain.encounters.model import Encounter
+from evobrain.encounters.terms import Terms
 from evobrain.lives import kernel
 from evobrain.machine import in_parallel
 
@@ -36,16 +37,7 @@ class Habitat:
 
     def conduct(self, weights: NDArray) -> NDArray:
         """P(action | state) as (brains, states, actions), for brains that choose with chances exp F."""
-        terms, out = self.terms, np.zeros((len(weights), *self.world.payoff.shape))
-        arguments = (
-            _for_kernels(weights),
-            terms.columns,
-            terms.values,
-            self.world.cells.likelihood.T.copy(),
-            out,
-        )
-        in_parallel(kernel.conduct, len(out), len(terms.values) * (out.size + 10 * len(out)), *arguments)
-        return out
+        return conduct_on(self.terms, self.world.cells.likelihood, weights)
 
     def strategy(self, weights: NDArray, shares: NDArray) -> NDArray:
         """P(action | datum) as (data, actions), in a population with those shares of such brains."""
@@ -71,6 +63,13 @@ class Habitat:
         return _as_bits(outcomes.chances.reshape(shape).T.cumsum(axis=0)[:-1]), outcomes.values.reshape(
             shape
         ).T.copy()
+
+
+def conduct_on(terms: Terms, likelihood: NDArray, weights: NDArray) -> NDArray:
+    out = np.zeros((len(weights), len(likelihood), weights.shape[1]))
+    arguments = _for_kernels(weights), terms.columns, terms.values, likelihood.T.copy(), out
+    in_parallel(kernel.conduct, len(out), len(terms.values) * (out.size + 10 * len(out)), *arguments)
+    return out
 
 
 def _as_bits(chances: NDArray) -> NDArray:

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evobrain.encounters.lotteries import Lotteries
+from evobrain.encounters.stakes import viable_actions
 
 NEGLIGIBLE_RISK = 1e-9
 
@@ -16,9 +17,13 @@ NEGLIGIBLE_RISK = 1e-9
 def lowest_life(prior: NDArray, outcomes: Lotteries, encounters: int | None) -> float:
     """A mean payoff that even the worst brain falls below in at most one life in 1 / NEGLIGIBLE_RISK.
 
-    This is Chernoff's bound, for a brain that knows the state and does its worst. None is an endless life.
+    This is Chernoff's bound, for a brain that knows the state and does its worst short of a ruinous action.
+    None is an endless life.
     """
     prior, chances, values = prior[prior > 0], outcomes.chances[prior > 0], outcomes.values[prior > 0]
+    possible = np.where(chances > 0, values, np.nan)
+    viable = viable_actions(prior, *(end(possible, axis=2, keepdims=True) for end in (np.nanmin, np.nanmax)))
+    chances, values = chances[:, viable], values[:, viable]
     if encounters is None:
         return float((prior * (chances * values).sum(axis=2).min(axis=1)).sum())
     worst, best = values[chances > 0].min(), values[chances > 0].max()

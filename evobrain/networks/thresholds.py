@@ -35,6 +35,13 @@ def cut_at(model: Encounter, cells: Intervals, thresholds: Iterable[float]) -> E
     data[:, cells.axis] = points_within(lower, upper, np.array([0.5]))[:, 0]
     likelihood, world = others * cells.sense.masses(lower, upper), replace(model)
     vars(world)["cells"] = replace(
-        cells, data=data, likelihood=likelihood, lower=lower, upper=upper, others=others
+        cells,
+        data=data,
+        likelihood=likelihood,
+        lower=lower,
+        upper=upper,
+        others=others,
+        line=cells.line[parent],
+        unresolved=cells.unresolved[parent] * (lower == cells.lower[parent]),
     )
     return world

@@ -5,7 +5,7 @@ import xarray as xr
 from matplotlib.axes import Axes
 from matplotlib.patches import Patch
 
-from evobrain.plots.style import colours, legend_below, shortened, styled
+from evobrain.plots.style import colours, cut_to, legend_below, shortened, some_of, styled
 
 MOST_ROWS, MOST_IN_LEGEND = 8, 12
 
@@ -34,7 +34,15 @@ def plot_chances(run: xr.Dataset, axes: Axes | None = None) -> Axes:
         axes.set_yticks(list(ticks), list(ticks.values()))
         axes.set(xlim=(0, 1), ylim=(len(names) - 0.5, -0.5), xlabel=f"chance of each action, by {rows}")
         axes.tick_params(axis="y", length=0)
-        axes.set_title("The mean strategy over the last half of the run")
-        actions = zip(palette[:MOST_IN_LEGEND], run["action"].values, strict=False)
-        legend_below(axes, [Patch(color=colour, label=shortened(name, 20)) for colour, name in actions], 4)
+        axes.set_title(
+            "The mean strategy over the last half of the run" + cut_to(len(names), run.sizes[rows], "states")
+        )
+        actions = zip(palette, run["action"].values, strict=True)
+        legend_below(
+            axes,
+            some_of(
+                [Patch(color=colour, label=shortened(name, 20)) for colour, name in actions], MOST_IN_LEGEND
+            ),
+            4,
+        )
     return axes

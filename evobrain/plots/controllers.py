@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from evobrain.plots.regret import plot_values
-from evobrain.plots.style import BLUE, GREY, RED, SKY, colours, legend_below, shortened
+from evobrain.plots.style import BLUE, GREY, RED, SKY, colours, cut_to, legend_below, shortened
 
 MOST_DRIVES, MOST_LINES, MOST_STEPS = 24, 12, 200
 
@@ -60,7 +60,11 @@ def _draw_sentences(result: xr.Dataset, figure: Figure) -> None:
     left, right = figure.subplots(1, 2, width_ratios=(3, 2))
     truth, names = result["truth"].values, [shortened(name) for name in result["sentence"].values]
     _lines(result["truth"][: MOST_STEPS + 1], left)
-    left.set(ylabel="truth", ylim=(-0.03, 1.03), title="Truth in time")
+    left.set(
+        ylabel="truth",
+        ylim=(-0.03, 1.03),
+        title="Truth in time" + cut_to(MOST_STEPS, len(truth) - 1, "steps"),
+    )
     legend_below(left, columns=4)
     x, y = truth.T[:2] if len(names) > 1 else (truth[:-1, 0], truth[1:, 0])
     right.plot(x, y, ".", ms=3 if len(x) > 1000 else 6, color=BLUE, rasterized=True)
@@ -76,4 +80,4 @@ def _lines(values: xr.DataArray, axes: Axes) -> None:
     names = values[values.dims[1]].values[:MOST_LINES]
     for name, line, colour in zip(names, values.values.T, colours(len(names)), strict=False):
         axes.plot(values["step"].values, line, color=colour, lw=1.2, label=shortened(name))
-    axes.set(xlabel="step")
+    axes.set(xlabel="step" + cut_to(len(names), values.shape[1], f"{values.dims[1]}s"))

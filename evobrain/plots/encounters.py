@@ -41,6 +41,8 @@ def _headline(result: xr.Dataset) -> str:
     headline = f"{name}, {shortened(result.attrs['basis'])} basis: {judged.replace('_', ' ')} {float(result[judged]):.3g} from the {optimum}"
     if result.attrs["study"] != "evolve":
         return headline
+    if "evaluated" in result:
+        return f"{headline}; not judged"
     if result["converged"]:
         return f"{headline}; converged in generation {int(result['converged_at']):,}"
     return f"{headline}; {'the best in this basis' if result.get('at_basis_optimum', False) else 'not converged'}"

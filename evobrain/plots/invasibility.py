@@ -12,7 +12,7 @@ from evobrain.plots.style import INK, SKY, legend_below, shortened, styled
 
 
 def has_invasibility(result: xr.Dataset) -> bool:
-    return "stability" in result and (result.sizes["datum"], result.sizes["action"]) == (1, 2)
+    return "continua" in result and (result.sizes["datum"], result.sizes["action"]) == (1, 2)
 
 
 def plot_invasibility(result: xr.Dataset, axes: Axes | None = None) -> Axes:

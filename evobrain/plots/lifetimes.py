@@ -8,7 +8,7 @@ from matplotlib.ticker import EngFormatter, MaxNLocator, NullFormatter
 
 from evobrain.errors import InputError, listing
 from evobrain.plots.regret import plot_regret
-from evobrain.plots.style import BLUE, GREY, INK, ORANGE, colours, legend_below, shortened, styled
+from evobrain.plots.style import BLUE, GREY, INK, ORANGE, colours, cut_to, legend_below, shortened, styled
 
 MOST_ROWS, MOST_PANELS = 25, 6
 
@@ -19,7 +19,10 @@ def draw(result: xr.Dataset, figure: Figure) -> None:
         names = result["environment"].values[:MOST_PANELS]
         for environment, axes in zip(names, figure.subplots(1, len(names), squeeze=False)[0], strict=True):
             plot_learning(result, axes, environment)
-        headline = f"Learners against the optimal informed agent, over {int(result['lives']):,} lives"
+        headline = (
+            f"Learners against the optimal informed agent, over {int(result['lives']):,} lives"
+            + cut_to(len(names), result.sizes["environment"], "environments")
+        )
     elif study == "classify":
         _groups(result, figure.subplots())
         headline = f"{name}: {result['class'].item()}, {'ergodic' if result['ergodic'] else 'not ergodic'}"

@@ -6,7 +6,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from evobrain.plots.policy import plot_policy
-from evobrain.plots.style import BLUE, GREY, INK, ORANGE, SKY, legend_below, shortened, styled
+from evobrain.plots.style import BLUE, GREY, INK, ORANGE, SKY, cut_to, legend_below, shortened, styled
 
 MOST_ROWS = 30
 
@@ -116,7 +116,9 @@ def plot_implied_prior(reading: xr.Dataset, axes: Axes | None = None) -> Axes:
         lines += axes.plot(shown["prior"].values, rows, "|", color=ORANGE, ms=22, mew=2, label="this world's")
         axes.set_yticks(rows, [shortened(state, 20) for state in shown["state"].values])
         axes.set(xlabel="prior probability", ylim=(len(rows) - 0.5, -0.5))
-        axes.set_title("The prior that the choices imply")
+        axes.set_title(
+            "The prior that the choices imply" + cut_to(len(rows), reading.sizes["state"], "states")
+        )
         legend_below(axes, lines, 2)
     return axes
 
@@ -132,6 +134,6 @@ def plot_sense_worth(senses: xr.Dataset, axes: Axes | None = None) -> Axes:
         ]
         axes.set_yticks(rows, [shortened(sense, 24) for sense in shown["sense"].values])
         axes.set(xlabel="expected value of an encounter", ylim=(len(rows) - 0.5, -0.5))
-        axes.set_title("What each sense is worth")
+        axes.set_title("What each sense is worth" + cut_to(len(rows), senses.sizes["sense"], "senses"))
         legend_below(axes, handles, 3)
     return axes

@@ -67,11 +67,13 @@ def plot_policy(result: xr.Dataset, axes: Axes | None = None) -> Axes:
         else:
             _by_probability(axes, world, choices, palette)
         taken = np.unique(np.concatenate(list(choices.values())))
-        taken = taken[:: -(-len(taken) // MOST_IN_LEGEND)]
+        count, taken = len(taken), taken[:: -(-len(taken) // MOST_IN_LEGEND)]
         handles = [
             Patch(color=palette[action], label=shortened(result["action"].values[action], 20))
             for action in taken
         ] + extra
+        if len(taken) < count:
+            handles.append(Patch(color="none", label=f"and {count - len(taken):,} between"))
         legend_below(axes, handles, 4)
         axes.set_title("The optimal policy" if len(policies) == 1 else "The policy beside the optimal one")
     return axes

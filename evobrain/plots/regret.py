@@ -16,7 +16,7 @@ def plot_regret(run: xr.Dataset, axes: Axes | None = None) -> Axes:
     if "regret_history" not in run:
         raise InputError("expected the result of evolve, which has a history")
     optimum, gap, tolerance = (float(run[name]) for name in ("optimum", "gap", "tolerance"))
-    relative = tolerance < gap
+    relative = gap > 0 and not tolerance >= gap  # a run on a user's own fitness has no tolerance
     unit = gap / 100 if relative else 1.0
     last = run.sizes["generation"] - 1
     shown = np.unique(np.r_[np.arange(min(last, MOST_POINTS)), np.linspace(0, last, MOST_POINTS)].astype(int))
@@ -40,7 +40,8 @@ def plot_regret(run: xr.Dataset, axes: Axes | None = None) -> Axes:
             )
         if relative:
             axes.axhline(100, color=GREY, ls="--", lw=1, label="best blind action")
-        axes.axhspan(-linear_below, tolerance / unit, color=GREEN, alpha=0.15, lw=0, label="converged")
+        if not np.isnan(tolerance):
+            axes.axhspan(-linear_below, tolerance / unit, color=GREEN, alpha=0.15, lw=0, label="converged")
         axes.set_yscale("symlog", linthresh=linear_below, linscale=0.5)
         axes.set_ylim(-0.15 * linear_below, 3 * highest)
         axes.yaxis.set_major_formatter(FuncFormatter(lambda y, _: f"{y:g}" + "%" * relative))

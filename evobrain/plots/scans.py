@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter
 
 from evobrain.errors import InputError
-from evobrain.plots.style import BLUE, GREEN, GREY, RED, SKY, legend_below, shortened, styled
+from evobrain.plots.style import BLUE, GREEN, GREY, RED, SKY, cut_to, legend_below, shortened, styled
 
 MOST_RAYS = 200
 
@@ -41,7 +41,7 @@ def _fan(result: xr.Dataset, axes: Axes) -> None:
             if len(fitness)
             else []
         ):
-            line.set_label(label)
+            line.set_label(label + cut_to(len(fitness), int(chosen.sum()), "drawn"))
     axes.set(xscale="log", xlabel="distance along the ray, in units of the centre's size")
     axes.xaxis.set_major_formatter(FuncFormatter(lambda x, _: f"{x:g}"))
     axes.set_title(f"Fitness rises on {rising.sum():,} of {len(rising):,} rays")

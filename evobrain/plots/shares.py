@@ -5,7 +5,7 @@ import xarray as xr
 from matplotlib.axes import Axes
 
 from evobrain.errors import InputError
-from evobrain.plots.style import BLUE, GREY, INK, colours, legend_below, shortened, styled
+from evobrain.plots.style import BLUE, GREY, INK, colours, cut_to, legend_below, shortened, styled
 
 MOST_POINTS, MOST_LINES = 4000, 8
 
@@ -18,7 +18,8 @@ def plot_shares(result: xr.Dataset, axes: Axes | None = None) -> Axes:
     times, values = shares[clock].values[shown], shares.values[shown]
     # Of two actions, the second is the mirror image of the first.
     lines = list(np.ndindex(values.shape[1], values.shape[2] if values.shape[2] > 2 else 1))
-    lines = sorted(sorted(lines, key=lambda line: -values[:, line[0], line[1]].mean())[:MOST_LINES])
+    count, lines = len(lines), sorted(lines, key=lambda line: -values[:, line[0], line[1]].mean())
+    lines, rest = sorted(lines[:MOST_LINES]), lines[MOST_LINES:]
     with styled(axes) as axes:
         for (d, a), colour in zip(lines, colours(len(lines)), strict=True):
             label = shortened(shares["action"].values[a], 20)
@@ -26,19 +27,30 @@ def plot_shares(result: xr.Dataset, axes: Axes | None = None) -> Axes:
             axes.plot(
                 times, values[:, d, a], color=colour, lw=1.3, label=label, marker="o" * (len(times) == 1)
             )
+        if rest and values.shape[1] == 1:
+            others = values[:, 0, [action for _, action in rest]].sum(axis=1)
+            axes.plot(times, others, color=GREY, lw=2, label=f"the other {len(rest)} together")
         handles = list(axes.lines)
         if theory:
             levels = [
                 axes.axhline(theory[1].item(line), color=INK, ls="--", lw=1, label=theory[0])
                 for line in lines
             ]
+            if rest and values.shape[1] == 1:
+                axes.axhline(sum(theory[1].item(line) for line in rest), color=INK, ls="--", lw=1)
             handles.append(levels[0])
         if "averaged_from" in result:
             span = axes.axvspan(
                 int(result["averaged_from"]), times[-1], color=GREY, alpha=0.12, lw=0, label="averaged"
             )
             handles.append(span)  # type: ignore[arg-type]
-        axes.set(xlabel=clock, ylabel="share", ylim=(-0.03, 1.03), title="Shares over time")
+        axes.set(
+            xlabel=clock,
+            ylabel="share",
+            ylim=(-0.03, 1.03),
+            title="Shares over time"
+            + cut_to(len(lines), count, "actions" if values.shape[1] == 1 else "choices"),
+        )
         legend_below(axes, handles)
     return axes
 
@@ -68,15 +80,24 @@ def plot_along_sense(run: xr.Dataset, axes: Axes | None = None) -> Axes:
     """The average strategy along a sole continuous sense, with the best reply to it."""
     cumulative = run["probability"].values.cumsum()
     shown = (cumulative > 1e-3) & (cumulative < 1 - 1e-3)
-    x, actions = run["upper"].values[shown], run["action"].values[:MOST_LINES]
+    x, actions = run["upper"].values[shown], run["action"].values
+    commonest = (
+        np.sort(np.argsort(-run["share"].values, kind="stable")[:MOST_LINES])
+        if len(actions) > 2
+        else np.zeros(1, int)
+    )
     with styled(axes) as axes:
-        for a, colour in enumerate(colours(len(actions))[: len(actions) if len(actions) > 2 else 1]):
+        for a, colour in zip(commonest, colours(len(commonest)), strict=True):
             axes.plot(
                 x, run["strategy"].values[shown, a], color=colour, lw=2, label=shortened(actions[a], 20)
             )
             best = run["best_reply"].values[shown] == a
-            axes.plot(x, best, color=INK, ls="--", lw=1, label="_" if a else "the best reply")
-        axes.set(xlabel=shortened(run["upper"].attrs["sense"]), ylabel="share", title="The average strategy")
+            axes.plot(x, best, color=INK, ls="--", lw=1, label="_" if a != commonest[0] else "the best reply")
+        axes.set(
+            xlabel=shortened(run["upper"].attrs["sense"]),
+            ylabel="share",
+            title="The average strategy" + cut_to(MOST_LINES, len(actions), "actions"),
+        )
         legend_below(axes)
     return axes
 
@@ -87,10 +108,10 @@ def _shares(result: xr.Dataset) -> tuple[xr.DataArray, tuple[str, np.ndarray] | 
         return result["path"], None
     if "share_history" not in result:
         raise InputError("expected the result of replicator, or of evolve on a contest")
-    name = "ess" if result["nearest_stability"].item() in ("ess", "unknown") else "nearest"
-    shares, theory = result.get("strategy_history"), result[name].values
+    stability = result["nearest_stability"].item()
+    shares, theory = result.get("strategy_history"), result["nearest"].values
     if shares is None or result["nearest_stability"].item() == "continuum":  # only the totals hold still
         shares = result["share_history"].expand_dims(datum=["all"], axis=1)
         theory = result["probability"].values[None] @ theory
-    label = "ESS" if name == "ess" else "equilibrium (no ESS)"
+    label = {"ess": "ESS", "unknown": "equilibrium"}.get(stability, "equilibrium (no ESS)")
     return shares, None if np.isnan(theory).any() else (label, theory)

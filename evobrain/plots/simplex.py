@@ -41,7 +41,7 @@ def plot_simplex(result: xr.Dataset, axes: Axes | None = None) -> Axes:
         for name in {"path", "strategy_history"} & set(result.data_vars):
             path = result[name].values[:, 0] @ CORNERS
             axes.plot(*path.T, color=ORANGE, lw=1.3, marker="o", markevery=[0], label="path")
-        if "stability" in result:
+        if "continua" in result:
             _mark_equilibria(result, axes)
         axes.set(aspect="equal", xlim=(-0.1, 1.1), ylim=(-0.08, 0.96), title="The replicator flow")
         axes.set_axis_off()

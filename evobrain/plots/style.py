@@ -12,6 +12,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.font_manager import fontManager
+from matplotlib.lines import Line2D
 from numpy.typing import NDArray
 
 from evobrain.errors import unknown
@@ -89,6 +90,17 @@ def legend_below(axes: Axes, handles: list[Any] | None = None, columns: int = 3)
     )
     for text, handle in zip(legend.get_texts(), handles, strict=True):
         text.set_text(handle.get_label())
+
+
+def some_of(handles: list[Any], most: int) -> list[Any]:
+    """The first entries of a legend, and one that counts the rest."""
+    rest = Line2D([], [], ls="", label=f"and {len(handles) - most + 1:,} more")
+    return handles if len(handles) <= most else [*handles[: most - 1], rest]
+
+
+def cut_to(shown: int, total: int, what: str) -> str:
+    """For a title, so that a panel never leaves anything out unsaid."""
+    return f" ({shown:,} of {total:,} {what})" if shown < total else ""
 
 
 def shortened(text: object, most: int = 40) -> str:

@@ -1,18 +1,21 @@
 """A sweep's means and intervals, against what was varied."""
 
 from itertools import cycle
+from typing import Any
 
 import numpy as np
 import xarray as xr
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 
 from evobrain.errors import unknown
 from evobrain.files.results import provenance
-from evobrain.plots.style import INK, colours, legend_below, shortened, styled
+from evobrain.plots.bifurcations import draw_branches
+from evobrain.plots.style import INK, colours, legend_below, shortened, some_of, styled
 
 # What theory says of each simulated figure
-THEORY = {"best": "optimum", "mean": "optimum", "basis_optimum": "optimum", "strategy": "ess"}
+THEORY = {"best": "optimum", "mean": "optimum", "basis_optimum": "optimum"}
 MEANINGS = {
     "best": "fitness of the best brain",
     "mean": "mean fitness of the population",
@@ -37,56 +40,74 @@ def plot_sweep(
         raise unknown("figure", y, figures)
     if x is not None and x not in result[f"{y}_mean"].dims:
         raise unknown("dimension", x, result[f"{y}_mean"].dims)
-    names = [f"{y}_{part}" for part in ("mean", "low", "high")] + [f"{THEORY.get(y)}_mean"] * (
-        f"{THEORY.get(y)}_mean" in result
-    )
-    table = result[names].expand_dims(runs=["all"]) if x is None else result[names]
-    x = x or "runs"
+    names = [f"{y}_{part}" for part in ("mean", "low", "high")]
+    theory = [name for name in [f"{THEORY.get(y)}_mean"] if name in result]
+    # In a contest, theory is every equilibrium. A sweep of `ess` has nothing else.
+    listed = "strategy" if "equilibrium" in result[y].dims else "equilibria"
+    branching, solved = y == "strategy" and "stability" in result, "equilibrium" in result[y].dims
+    table = result[[*names, *theory, y, *[listed, "stability"] * branching]]
+    table, x = (table.expand_dims(runs=["all"]), "runs") if x is None else (table, x)
     numeric = table[x].dtype.kind in "if"
     table = table.sortby(x) if numeric else table
-    table = (
-        table.isel(action=[0]) if table.sizes.get("action") == 2 else table
-    )  # the other is its mirror image
+    mirrored = table.sizes.get("action") == 2  # the second action is the mirror image of the first
+    table = table.isel(action=[0]) if mirrored else table
     places = table[x].values if numeric else np.arange(table.sizes[x])
-    others = [str(name) for name in table[names[0]].dims if name != x]
+    others = [str(name) for name in table[names[0]].dims if name not in (x, "equilibrium")]
     lines = list(np.ndindex(*(table.sizes[name] for name in others)))
-
+    handles: list[Any] = []
+    kinds: dict[Any, Any] = {}  # of theory, each once
+    divided = y == "strategy" and not solved and _divided(result)
     with styled(axes) as axes:
         for n, (index, colour, marker) in enumerate(
             zip(lines, colours(len(lines)), cycle("os^Dv"), strict=False)
         ):
             line = table.isel(dict(zip(others, index, strict=True)))
-            mean, low, high, *theory = (line[name].values for name in names)
             label = ", ".join(
                 f"{name} = {shortened(line[name].item(), 20)}"
                 for name in others
                 if line[name].item() != "any"
             )
             label = label or ("simulated" if theory else y.replace("_", " "))
-            shift = 0 if numeric else 0.3 * (n - (len(lines) - 1) / 2) / len(lines)
-            style = {
-                "color": colour,
-                "marker": marker,
-                "ls": "-" if numeric else "",
-                "lw": 1.2,
-                "ms": 5,
-                "capsize": 3,
-            }
-            bars = np.maximum([mean - low, high - mean], 0)
-            axes.errorbar(places + shift, mean, bars, label=label if n < MOST_IN_LEGEND else None, **style)  # type: ignore[arg-type]
-            if theory and not np.isnan(theory[0]).all():
-                label = {"ess": "ESS", "optimum": "Bayes optimum"}[THEORY[y]] if n == 0 else "_"
+            at = places + (0 if numeric else 0.3 * (n - (len(lines) - 1) / 2) / len(lines))
+            style: dict[str, Any] = {"color": colour, "marker": marker, "lw": 1.2, "ms": 5}
+            if solved:  # equilibria of an earlier format have no stability, and so no branches
+                shown = line[names[0]].transpose(x, ...).values
+                axes.plot(at, shown, ls="", color=colour, marker="" if branching else marker)
+                handles.append(Line2D([], [], color=colour, label=label))
+            elif divided:
                 axes.plot(
-                    places,
-                    theory[0],
-                    color=INK,
-                    ls="--" if numeric else "",
-                    marker="" if numeric else "_",
-                    ms=14,
-                    lw=1,
-                    zorder=3,
-                    label=label,
+                    at,
+                    line[y].transpose(x, ...).values,
+                    ls="",
+                    alpha=0.35,
+                    color=colour,
+                    marker=marker,
+                    ms=10,
+                    mew=0,
                 )
+                handles.append(Line2D([], [], ls="", label=label, **style))
+            else:
+                mean, low, high = (line[name].values for name in names)
+                bars = np.maximum([mean - low, high - mean], 0)
+                handles.append(
+                    axes.errorbar(at, mean, bars, ls="-" if numeric else "", capsize=3, label=label, **style)
+                )
+            if branching:
+                first = line.isel(replicate=(line["stability"] != "").any("equilibrium").argmax("replicate"))
+                drawn = draw_branches(
+                    axes,
+                    at,
+                    first[listed].transpose(x, ...),
+                    first["stability"].transpose(x, ...),
+                    colour if solved else INK,
+                    numeric,
+                )
+                kinds |= {handle.get_label(): handle for handle in drawn}
+            for name in theory:
+                dashes = {"ls": "--"} if numeric else {"ls": "", "marker": "_", "ms": 14}
+                kinds["optimum"] = axes.plot(
+                    places, line[name].values, color=INK, lw=1, zorder=3, label="Bayes optimum", **dashes
+                )[0]  # type: ignore[arg-type]
         if not numeric:
             axes.set_xticks(places, [shortened(name, 24) for name in table[x].values])
             axes.set_xlim(-0.5, len(places) - 0.5)
@@ -96,13 +117,20 @@ def plot_sweep(
         if result[y].attrs.get("yes_or_no"):
             axes.set_ylim(-0.03, 1.03)
         axes.set(xlabel=shortened(x), ylabel=MEANINGS.get(y, y.replace("_", " ")))
+        replicates = result.sizes["replicate"]
+        means = f"Mean of {replicates}, with 95% interval" if replicates > 1 else "One run at each point"
         axes.set_title(
-            f"Mean of {result.sizes['replicate']}, with 95% interval"
-            if result.sizes["replicate"] > 1
-            else "One run at each point"
+            "Equilibria" if solved else f"Each of {replicates} runs, which end apart" if divided else means
         )
-        legend_below(axes)
+        legend_below(axes, [*some_of(handles, MOST_IN_LEGEND), *kinds.values()])
     return axes
+
+
+def _divided(result: xr.Dataset) -> bool:
+    """Whether runs at some point ended by different equilibria, so that their mean is no population's."""
+    return "ess" in result and bool(
+        (result["ess"].max("replicate") - result["ess"].min("replicate") > 1e-9).any()
+    )
 
 
 def draw(result: xr.Dataset, figure: Figure) -> None:
@@ -117,7 +145,7 @@ def _figures(result: xr.Dataset) -> list[str]:
     names = [
         str(name)
         for name in result.data_vars
-        if f"{name}_mean" in result and "replicate" in result[name].dims
+        if name != "equilibria" and f"{name}_mean" in result and "replicate" in result[name].dims
     ]
-    first = ["strategy", "best", "converged", "basis_optimum", "optimum", "gap"]
+    first = ["strategy", "best", "converged", "basis_optimum", "optimum", "gap", "ess_count"]
     return [name for name in first if name in names] + [name for name in names if name not in first]

@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 from numpy.typing import NDArray
 
-from evobrain.plots.style import BLUE, GREEN, GREY, INK, ORANGE, PURPLE, RED, legend_below, shortened
+from evobrain.plots.style import BLUE, GREEN, GREY, INK, ORANGE, PURPLE, RED, cut_to, legend_below, shortened
 from evobrain.studies.tasks.results import exact
 
 MOST_LABELS, MOST_COLLECTIVES, MOST_ROWS = 40, 8, 60
@@ -60,7 +60,14 @@ def _draw_task(result: xr.Dataset, figure: Figure) -> None:
     wholes = [truth[policy].all(axis=0) * kind for policy, kind in zip(chosen.T, kinds, strict=True)]
     names = [*programs[shown], *(f"{letter}. {label}" for letter, label in zip(letters, labels, strict=True))]
     _grid(left, np.vstack([truth[shown], *wholes]), colours, names, result["state"].values)
-    left.set(xlabel="state", title="Where each program and policy is true")
+    left.set(
+        xlabel="state",
+        title="Where each program and policy is true"
+        + cut_to(len(shown), len(programs), "programs")
+        + cut_to(
+            len(policies), result.sizes.get("collective", 0) * bool(result["over_constrained"]), "policies"
+        ),
+    )
     if policies:
         _grid(right, np.vstack([chosen[shown] * kinds, np.zeros((len(kinds),) * 2)]), colours, [], letters)
     right.set(title="Programs held", visible=bool(policies))

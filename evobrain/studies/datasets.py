@@ -12,7 +12,7 @@ from evobrain.encounters.brains import Brain
 from evobrain.encounters.cells import Intervals, Sample
 from evobrain.encounters.model import Encounter
 from evobrain.encounters.policies import datum_labels
-from evobrain.encounters.sampling import standard_error
+from evobrain.encounters.scoring import optimum_error
 from evobrain.files.brains import basis_text
 from evobrain.files.results import FORMAT
 from evobrain.files.versions import versions
@@ -26,11 +26,16 @@ def request(study: str, model: Any, **details: Any) -> dict[str, Any]:
     """Everything that decides a result, as it reads back from JSON."""
     record = {
         "study": study,
-        "model": model and {"name": model.name, **model.description},
+        "model": model and {"name": model.name, **_digest(model), **model.description},
         "recipe": model and model.recipe and dict(sorted(model.recipe.items())),
         **details,
     }
     return json.loads(json.dumps(record, default=_plain))
+
+
+def _digest(model: Any) -> dict[str, str]:
+    """A model with no recipe is known only by its numbers."""
+    return {"sha256": model.digest} if isinstance(model, Encounter) and model.recipe is None else {}
 
 
 def _plain(value: Any) -> Any:
@@ -69,6 +74,7 @@ def result(
         "action": model.actions,
         "sense": [channel.name for channel in model.channels],
         **({"datum": labels} if labels else {}),
+        **({"bound": BOUNDS} if "regret_interval" in variables else {}),
     }
     described = attributes(model, asked, _world_notes(model, own_optimum="optimum" in variables) + notes)
     if brain:
@@ -128,9 +134,11 @@ def _yardsticks(model: Encounter) -> dict[str, Any]:
         "gap": solution.gap,
     }
     if isinstance(cells, Sample):
-        figures["optimum_error"] = standard_error(cells, solution.loss[:, solution.blind_action])
+        figures["optimum_error"] = optimum_error(model)
     if model.rows is not None:
         figures |= {"rows": model.rows, "memorised": model.memorised}
+    if model.skipped_rows:
+        figures["skipped_rows"] = model.skipped_rows
     if model.holdout is not None:
         blind = float(model.holdout.prior @ model.payoff[:, solution.blind_action])
         figures |= {"holdout_rows": model.holdout.rows, "holdout_blind": blind}
@@ -139,10 +147,14 @@ def _yardsticks(model: Encounter) -> dict[str, Any]:
 
 def _world_notes(model: Encounter, own_optimum: bool) -> list[str]:
     cells, solution = model.reference
-    notes = []
+    notes = list(model.notes)
     if isinstance(cells, Sample):
         notes.append(
             f"These sense data cannot be listed, so values are quasi-Monte Carlo estimates from {len(cells.data):,} points, with standard errors."
+        )
+    if isinstance(cells, Intervals) and solution.least_regret > 1e-6 * solution.gap:
+        notes.append(
+            f"Readings of {model.channels[cells.axis].name} that call for different actions round to the same float at an end of its range, which costs any brain {solution.least_regret:.3g}. Measure it from that end, or take its logarithm."
         )
     if model.memorised:
         advice = "The hold-out figures show" if model.holdout else "Set holdout in [table] to see"

@@ -1,13 +1,11 @@
 """Evolve a population of brains, and measure how close it came to the optimum."""
 
-from dataclasses import fields
-from functools import partial
 from typing import Any
 
 import xarray as xr
 
 from evobrain.contests.model import Contest
-from evobrain.evolution.settings import Settings
+from evobrain.evolution.settings import SETTINGS
 from evobrain.files.checkpoints import SECONDS
 from evobrain.files.models import ModelLike, load
 from evobrain.files.results import PathLike
@@ -20,7 +18,7 @@ from evobrain.studies.lives import kinds
 from evobrain.studies.runs import Run, run_planned
 
 # Every keyword that some kind of run takes
-OPTIONS = {"basis", *kinds.OPTIONS, *(field.name for field in fields(Settings))}
+OPTIONS = {"basis", *kinds.OPTIONS, *SETTINGS}
 OPTIONS |= {
     name
     for kind in (Run, EncounterRun, ContestRun, LifetimeRun)
@@ -51,7 +49,9 @@ def evolve(
     gene_cost, split, trace. Real lives: encounters, schedule, shared, stochastic, prices, percepts,
     boundaries, ordered. Real lives and contests run for a default length, and are judged as populations.
     """
-    return run_planned(partial(plan, model, basis), options, progress, checkpoint, checkpoint_seconds)
+    return run_planned(
+        plan, {"model": model, "basis": basis, **options}, progress, checkpoint, checkpoint_seconds
+    )
 
 
 def plan(model: Any, basis: Any = None, **options: Any) -> Run:

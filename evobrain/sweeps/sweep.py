@@ -11,8 +11,10 @@ import xarray as xr
 
 import evobrain
 from evobrain.errors import InputError, listing, unknown
-from evobrain.files.fingerprints import fingerprint
+from evobrain.files import inputs
+from evobrain.files.fingerprints import fingerprint, stands_for_code
 from evobrain.files.models import load
+from evobrain.files.versions import versions
 from evobrain.randomness import resolve_seed
 from evobrain.studies import datasets
 from evobrain.studies.index import OF_A_MODEL, option_names, study_named
@@ -55,25 +57,34 @@ def sweep(
     )
     parameters = _parameters(model, function, grid, settings)
     keep = (keep,) if isinstance(keep, str) else tuple(keep)
-    asked = datasets.request(
-        "sweep", model, of=fingerprint(study), settings=fingerprint(settings), seed=grid.seed
-    )
+    names: set[str] = set()  # of files, perhaps
+    printed = {
+        "of": fingerprint(study, names if callable(study) else None),
+        "settings": fingerprint(settings, names),
+    }
+    fingerprint(grid.axes, names)
+    asked, named = datasets.request("sweep", model, **printed, seed=grid.seed), inputs.digests(names)
     if folder:
         identity = {
+            "version of evobrain": evobrain.__version__,
             "study": asked["of"],
             "model": fingerprint(model),
             "choice of settings": asked["settings"],
             "seed": grid.seed,
+            "set of varied names": sorted(grid.axes),
+            "set of library versions": versions(),
         }
-        folder.claim(
-            identity | {"set of varied names": sorted(grid.axes), "version of evobrain": evobrain.__version__}
-        )
-
+        folder.claim(identity, named)
+    watched = callable(study) or stands_for_code(asked["settings"])
     gathering, total, count = Gathering(grid, parameters), math.prod(grid.shape), 0
+
+    written: set[str] = set()
 
     def gather(outcome: Outcome) -> None:
         nonlocal count
+        written.update(outcome.written)
         if folder and outcome.content:
+            folder.note_inputs(named | outcome.read, written)
             folder.add(grid.seed_at(outcome.place), outcome.content)
         gathering.add(outcome)
         count += 1
@@ -85,14 +96,22 @@ def sweep(
         return load(model, **values)
 
     def jobs(places: Iterable[Place]) -> Iterator[Job]:
-        names = option_names(function)
-        seeded = names is None or "seed" in names
+        accepted = option_names(function)
+        seeded = accepted is None or "seed" in accepted
         for place in places:
             point = grid.point(place)
             values = {name: point.pop(name) for name in parameters}
             options = settings | point | ({"seed": grid.seed_at(place)} if seeded else {})
             try:
-                yield Job(place, function, world(**values), options, keep, packed=folder is not None)
+                yield Job(
+                    place,
+                    function,
+                    world(**values),
+                    options,
+                    keep,
+                    packed=folder is not None,
+                    watched=watched,
+                )
             except InputError as error:
                 gather(Outcome(place, error=str(error)))
 
@@ -109,6 +128,7 @@ def sweep(
         raise InputError(f"every run failed. The first: {gathering.errors.flat[0]}")
 
     asked |= {"vary": grid.axes, "replicates": grid.replicates, "keep": keep}
+    asked["inputs"] = {name: digest for name, digest in named.items() if os.path.abspath(name) not in written}
     result = gathering.dataset().assign_attrs(datasets.attributes(model, asked, gathering.summary_notes()))
     if folder:
         folder.finish(result)

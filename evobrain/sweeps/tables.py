@@ -10,18 +10,27 @@ from numpy.typing import NDArray
 
 from evobrain.errors import InputError
 from evobrain.files.results import provenance
-from evobrain.studies.intervals import mean_and_interval
+from evobrain.studies.intervals import mean_and_interval, possible_range
 from evobrain.sweeps.grid import Grid, Place
 from evobrain.sweeps.jobs import SMALL, Outcome
 
 OWN_NAMES = ("replicate", "seed", "failed", "error")
 SUMMARIES = ("mean", "low", "high")
+BELOW_THE_OPTIMUM = (
+    "best",
+    "mean",
+    "fitness",
+    "basis_optimum",
+    "basis_optimum_low_of_run",
+    "basis_optimum_high_of_run",
+)
 MOST_NOTES = 8
 
 
 class Gathering:
     def __init__(self, grid: Grid, parameters: set[str]) -> None:
         self.grid, self.parameters = grid, parameters
+        self._divided = 0  # points of the grid whose runs ended by different equilibria
         self.errors = np.full(grid.shape, "", object)
         self.notes: Counter[str] = Counter()
         self._numbers: dict[str, NDArray] = {}
@@ -64,7 +73,7 @@ class Gathering:
         for name, (more, values) in columns.items():
             if name in grid.axes or name in OWN_NAMES:  # a varied setting that the result only repeats
                 continue
-            kinds = self._kinds.get(name, {float})
+            kinds = self._kinds.get(name, {str if values.dtype == object else float})
             whole = kinds in ({bool}, {int}) and not np.isnan(values).any()
             stem, _, suffix = name.rpartition("_")
             if suffix in SUMMARIES and stem in columns:  # a run's own bound must not pass for an interval
@@ -74,11 +83,17 @@ class Gathering:
                 values.astype(bool if bool in kinds else int) if whole else values,
                 {"yes_or_no": 1} if kinds == {bool} else {},
             )
-            if str not in kinds:
-                for suffix, figure in zip(
-                    SUMMARIES, mean_and_interval(values, ~failed, kinds == {bool}), strict=True
-                ):
-                    variables[f"{name}_{suffix}"] = (*grid.axes, *more), figure
+            if str in kinds:
+                continue
+            summaries = mean_and_interval(
+                values, ~failed, kinds == {bool}, self._possible(name, values, columns)
+            )
+            if name in ("ess", "nearest"):  # the mean of different equilibria is none
+                apart = _disagree(values, ~failed)
+                summaries = tuple(np.where(apart[..., None, None], np.nan, figure) for figure in summaries)  # type: ignore[assignment]
+                self._divided = max(self._divided, int(apart.sum()))
+            for suffix, figure in zip(SUMMARIES, summaries, strict=True):
+                variables[f"{name}_{suffix}"] = (*grid.axes, *more), figure
         seeds = np.reshape([grid.seed_at(place) for place in grid.places()], grid.shape)
         variables |= {
             "seed": (dimensions, seeds),
@@ -86,6 +101,15 @@ class Gathering:
             "error": (dimensions, self.errors),
         }
         return xr.Dataset(variables, coordinates)
+
+    def _possible(self, name: str, values: NDArray, columns: dict[str, Any]) -> tuple[Any, Any]:
+        """By the figure's name, unless its values show that a user's study means something else by it."""
+        low, high = possible_range(name)
+        if name in BELOW_THE_OPTIMUM and "optimum" in columns and values.shape == columns["optimum"][1].shape:
+            high = np.fmax.reduce(np.fmax(columns["optimum"][1], values), axis=-1)
+        elif ((values < low - 1e-9) | (values > high + 1e-9)).any():
+            return -np.inf, np.inf
+        return low, high
 
     def summary_notes(self) -> list[str]:
         total, failures = self.errors.size, self.errors[self.errors != ""]
@@ -96,8 +120,18 @@ class Gathering:
             if len(failures)
             else []
         )
+        if self._divided:
+            notes.append(
+                f"At {self._divided:,} of the grid's points, runs ended by different equilibria. There `ess_mean` is NaN, and `strategy_mean` is no population's strategy; see each run's `strategy`."
+            )
         commonest = sorted(self.notes.items(), key=lambda item: (-item[1], item[0]))[:MOST_NOTES]
         return notes + [f"In {count:,} of {total:,} runs: {note}" for note, count in commonest]
+
+
+def _disagree(strategies: NDArray, counted: NDArray) -> NDArray:
+    """At each point of the grid, whether the replicates' strategies differ."""
+    known = np.where(counted[..., None, None], strategies, np.nan)
+    return (np.fmax.reduce(known, axis=-3) - np.fmin.reduce(known, axis=-3) > 1e-9).any(axis=(-2, -1))
 
 
 def _labels(values: list[Any]) -> NDArray:
@@ -112,7 +146,8 @@ def _aligned(runs: dict[Place, Any], shape: tuple[int, ...]) -> tuple[dict[str, 
             known = places.setdefault(dimension, {})
             for name in names:
                 known.setdefault(name, len(known))
-    table = np.full((*shape, *map(len, places.values())), np.nan)
+    words = next(iter(runs.values()))[1].dtype == object
+    table = np.full((*shape, *map(len, places.values())), "" if words else np.nan, object if words else float)
     for place, (labels, values) in runs.items():
         table[place][
             np.ix_(*([places[dimension][name] for name in names] for dimension, names in labels.items()))
@@ -137,8 +172,8 @@ def tidy_rows(result: xr.Dataset, by_run: bool) -> Iterator[list[Any]]:
         more = array.dims[len(keys) :]
         if (
             ("replicate" in array.dims) == by_run
-            and set(more) <= {"datum", "action"}
-            and np.prod(array.shape[len(keys) :]) <= SMALL
+            and set(more) <= {"equilibrium", "datum", "action"}
+            and np.prod(array.shape[len(keys) :]) <= SMALL * array.sizes.get("equilibrium", 1)
         ):
             for entry in np.ndindex(array.shape[len(keys) :]):
                 label = "".join(

@@ -6,29 +6,30 @@ import signal
 import sys
 import threading
 import time
+import warnings
 from collections import deque
 from collections.abc import Generator, Iterator
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
-from contextlib import ExitStack, closing
+from contextlib import AbstractContextManager, closing
 from itertools import islice
 from typing import Any
 
 import loky
 
 from evobrain import limits
-from evobrain.errors import InputError, require_whole
+from evobrain.errors import require_whole
 from evobrain.machine import THREAD_NAME, thread_count
+from evobrain.sweeps.clusters import Cluster
 from evobrain.sweeps.jobs import Job, Outcome, run_batch
 
 BATCH_SECONDS = 0.2  # short runs travel together, and this much of a worker's time is all that a crash loses
 MOST_IN_A_BATCH = 100
-CONNECT_SECONDS = 10
 
 
 def outcomes(jobs: Iterator[Job], count: int, workers: Any) -> Generator[Outcome, None, None]:
     """Run `count` jobs, with only a few at a time in memory. Outcomes come in any order."""
     if isinstance(workers, str) or hasattr(workers, "get_executor"):
-        pool: _Processes | _Cluster = _Cluster(workers)
+        pool: _Processes | Cluster = Cluster(workers)
     else:
         workers = thread_count() if workers is None else workers
         require_whole("workers", workers, 1, limits.WORKERS)
@@ -37,11 +38,11 @@ def outcomes(jobs: Iterator[Job], count: int, workers: Any) -> Generator[Outcome
                 yield from run_batch([job], None)[0]
             return
         pool = _Processes(min(workers, count))
-    with closing(pool):
+    with pool.open():
         yield from _shared_out(jobs, count, pool)
 
 
-def _shared_out(jobs: Iterator[Job], left: int, pool: "_Processes | _Cluster") -> Iterator[Outcome]:
+def _shared_out(jobs: Iterator[Job], left: int, pool: "_Processes | Cluster") -> Iterator[Outcome]:
     flying: dict[Future[Any], list[Job]] = {}
     suspects: deque[Job] = deque()  # were in flight when a worker died; each is tried again on its own
     size, alone = 1, False
@@ -92,16 +93,31 @@ class _Processes:
             self._start()
             return self.submit(batch)
 
+    def open(self) -> AbstractContextManager[Any]:
+        return closing(self)
+
     def close(self) -> None:
         self._executor.shutdown(kill_workers=True)
 
     def _start(self) -> None:
         # A fork saves each worker a second or two of imports, but is safe only with no other thread at work.
-        busy = [thread for thread in threading.enumerate() if not thread.name.startswith(THREAD_NAME)]
-        context = multiprocessing.get_context("fork") if sys.platform == "linux" and len(busy) == 1 else None
+        context = multiprocessing.get_context("fork") if sys.platform == "linux" and _only_thread() else None
         self._executor = loky.ProcessPoolExecutor(
             self.count, context=context, initializer=_follow, initargs=(os.getpid(),)
         )
+
+
+def _only_thread() -> bool:
+    """Whether no other thread is at work, in Python or in a library such as HiGHS, which would hang in a fork."""
+    threads = threading.enumerate()
+    if sum(not thread.name.startswith(THREAD_NAME) for thread in threads) > 1:
+        return False
+    # A library that can survive a fork, as OpenBLAS can, stops its threads for one. Any that remain cannot.
+    with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+        if not (child := os.fork()):
+            os._exit(0)
+    os.waitpid(child, 0)
+    return os.path.isdir("/proc/self/task") and len(os.listdir("/proc/self/task")) <= len(threads)
 
 
 def _follow(coordinator: int) -> None:
@@ -115,37 +131,3 @@ def _follow(coordinator: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     if os.name == "posix":
         threading.Thread(target=watch, daemon=True).start()
-
-
-class _Cluster:
-    def __init__(self, scheduler: Any) -> None:
-        try:
-            import distributed
-        except ImportError:
-            raise InputError(
-                'workers: a cluster needs Dask; in your clone of evobrain, run pip install ".[cluster]"'
-            ) from None
-        self.died, self._owned = distributed.KilledWorker, ExitStack()
-        if isinstance(scheduler, str):
-            try:
-                scheduler = self._owned.enter_context(
-                    distributed.Client(scheduler, timeout=CONNECT_SECONDS, set_as_default=False)
-                )
-            except (OSError, ValueError) as error:
-                raise InputError(
-                    f"workers: expected a number or a Dask scheduler's address: {error}"
-                ) from None
-        self._client, self._executor = scheduler, scheduler.get_executor(pure=False)
-        self._slots, self._counted = 1, -float("inf")
-
-    def slots(self) -> int:
-        if time.monotonic() > self._counted + 2:  # workers come and go
-            self._slots, self._counted = sum(self._client.nthreads().values()) or 1, time.monotonic()
-        return self._slots
-
-    def submit(self, batch: list[Job]) -> Future[Any]:
-        return self._executor.submit(run_batch, batch, 1)
-
-    def close(self) -> None:
-        self._executor.shutdown(wait=False)
-        self._owned.close()

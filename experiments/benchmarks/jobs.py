@@ -112,6 +112,7 @@ JOBS = [
     Job("save", *DATA, lambda n: given(eb.load_result(make.run(n)), "saved.nc", overwrite=True)),
     Job("load_result", *DATA, lambda n: given(make.run(n))),
     Job("load_brain", *DATA, lambda n: given(make.brain(n))),
+    Job("difference", *DATA, lambda n: given(make.run(n), make.run(n))),
     Job("provenance", *DATA, lambda n: given(make.run(n))),
     Job("panel", *DATA, lambda n: given("policy", make.run(n))),
     Job("use_style", "", 1, 1, lambda _: given()),

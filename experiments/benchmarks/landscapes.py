@@ -54,7 +54,7 @@ for name, world, basis in cases:
             "world": name,
             "basis": result.attrs["basis"],
             "verdict": result["verdict"].item(),
-            "peaks": int(result["peak_count"]),
+            "peaks": int(result["peaks_found"]),
             "cells": cells,
             "seconds": seconds,
         }

@@ -7,7 +7,7 @@ import click
 
 import evobrain as eb
 from evobrain.cli import options
-from evobrain.cli.running import run_evolution, run_study
+from evobrain.cli.running import keywords, run_evolution, run_study
 
 
 @click.command()
@@ -51,13 +51,14 @@ def score(**given: Any) -> None:
 @click.option(
     "--allow-unseen", is_flag=True, help="Act even on sense data that the brain has no weights for."
 )
+@options.table_file
 @options.as_json
-def act(brain: str, table: str, allow_unseen: bool, as_json: bool) -> None:
+def act(brain: str, table: str, as_json: bool, **reading: Any) -> None:
     """Print BRAIN's action on each row of TABLE, as CSV."""
     from evobrain.cli import output
     from evobrain.files.spreadsheets import write_csv
 
-    acted = eb.act(brain, table, allow_unseen=allow_unseen)
+    acted = eb.act(brain, table, **keywords(reading))
     lines, actions = acted["line"].values.tolist(), acted["action"].values.tolist()
     if as_json:
         output.print_json({"line": lines, "action": actions})

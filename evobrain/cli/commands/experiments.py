@@ -80,16 +80,17 @@ def sweep(
 @options.as_json
 @click.pass_context
 def replay(context: click.Context, result: Path, model: str | None, as_json: bool) -> None:
-    """Make a saved RESULT again from its provenance, and say whether every number is the same."""
+    """Make a saved RESULT again from its provenance, and say how far the numbers differ."""
     from evobrain.cli import output
+    from evobrain.studies.differences import ROUNDING
 
     saved = eb.load_result(result)
     again = eb.replay(saved, model=model)
-    differing = [
-        name
-        for name in saved.variables
-        if name not in again.variables or not saved.variables[name].equals(again.variables[name])
-    ]
+    sizes = eb.difference(saved, again)
+    differing, largest = (
+        [name for name, size in sizes.items() if size > ROUNDING],
+        max(sizes.values(), default=0.0),
+    )
     then, now = (eb.provenance(made)["versions"] for made in (saved, again))
     changed = {name: [version, now.get(name)] for name, version in then.items() if version != now.get(name)}
     if as_json:
@@ -98,16 +99,21 @@ def replay(context: click.Context, result: Path, model: str | None, as_json: boo
                 **output.record(again),
                 "reproduced": not differing,
                 "differing": differing,
+                "largest_difference": largest,
+                "differences": sizes,
                 "versions_changed": changed,
             }
         )
     else:
         output.show(again, as_json)
-        click.echo(
-            f"\nNot reproduced; these differ: {', '.join(map(str, differing))}"
-            if differing
-            else "\nReproduced: every number is the same."
-        )
+        if differing:
+            found = (
+                f"{name} by {sizes[name]:.2g}" if sizes[name] < float("inf") else name for name in differing
+            )
+            click.echo(f"\nNot reproduced; these differ, relative to their size: {', '.join(found)}")
+        else:
+            how = f" to within rounding, {largest:.2g} of its size" if largest else ""
+            click.echo(f"\nReproduced: every number is the same{how}.")
         for name, (old, new) in changed.items():
             click.echo(f"{name} was {old} and is now {new}")
     context.exit(1 if differing else 0)

@@ -11,16 +11,20 @@ reading = options.together(
     click.argument("model", metavar="TABLE_OR_MODEL"),
     click.option("--sense", "senses", multiple=True, metavar="NAME", help="Repeat it.  [default: all]"),
     click.option("--state", metavar="COLUMN", help="A table's column of states, which is not a sense."),
-    click.option("--weight", metavar="COLUMN", help="A table's column of counts or probabilities."),
+    click.option(
+        "--weight",
+        metavar="COLUMN",
+        callback=lambda _context, _option, name: False if name == "false" else name,
+        help="A table's column of counts or probabilities; false if none is.",
+    ),
     click.option("--bins", type=int, help="Ranges for a continuous measurement.  [default: 4]"),
     click.option("--categorical", multiple=True, metavar="COLUMN", help="Its numbers are labels; repeat it."),
-    click.option("--ignore-case/--match-case", default=None, help="Whether Red and red are one level."),
     click.option(
-        "--columns", metavar="A,B,...", callback=options.names, help="Names, for a file with no header."
+        "--numeric", multiple=True, metavar="COLUMN", help="Its 1.1 and 1.10 are one number; repeat it."
     ),
-    click.option("--decimal", type=click.Choice([".", ","]), help="Where 1,234 leaves it open."),
-    click.option("--encoding", metavar="NAME", help="If not UTF-8, UTF-16 or Windows-1252."),
-    click.option("--sheet", metavar="NAME", help="Of a workbook with several tables."),
+    click.option("--skip-missing-state", is_flag=True, default=None, help="Leave out rows with no state."),
+    click.option("--ignore-case/--match-case", default=None, help="Whether Red and red are one level."),
+    options.table_file,
     options.parameters,
 )
 

@@ -43,15 +43,16 @@ def intelligence(
     from evobrain.files.folders import claim
     from evobrain.studies.lifetimes.intelligence import Examination
 
+    destination = output.Destination(out, overwrite)
     found = [_agent(text) for text in agents]
     numbers = {name: click.FLOAT(value) for name, value in parameters.items()} or None
     examination = Examination(found if len(found) > 1 else found[0], parameters=numbers, **settings)
     if out:
         # A user's agent may have changed in code that no request records, so it never repeats a result.
         claim(out, examination.request | ({"code": "new"} if any(map(callable, found)) else {}), overwrite)
-    with output.progress_bar(lambda *_: "PopulationRun in programs") as progress, redirect_stdout(sys.stderr):
+    with output.progress_bar(lambda *_: "Living in programs") as progress, redirect_stdout(sys.stderr):
         result = examination.run(progress)  # an agent's prints would spoil the JSON
-    output.deliver(result, as_json, out, overwrite)
+    destination.deliver(result, as_json)
 
 
 @click.command("evolve-learner")

@@ -25,12 +25,12 @@ def landscape(**given: Any) -> None:
 
     from evobrain.files.folders import WITNESS_NAME
 
-    result = run_study("landscape", **given)
-    if given["out"] and "witness" in result and result["verdict"] == "local-maxima":
+    result, out = run_study("landscape", **given)
+    if out and "witness" in result and result["verdict"] == "local-maxima":
         trapped = replace(
             eb.load_brain(result), weights=result["peak_weights"].values[int(result["witness"])]
         )
-        eb.save(trapped, given["out"] / WITNESS_NAME, overwrite=True)
+        eb.save(trapped, out / WITNESS_NAME, overwrite=True)
 
 
 @click.command()

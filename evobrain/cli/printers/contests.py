@@ -25,6 +25,7 @@ NEAREST = {
     "neutral": "neutrally stable",
     "invadable": "invadable",
     "continuum": "within a continuum",
+    "unknown": "found numerically",
 }
 
 
@@ -109,7 +110,7 @@ def _equilibria(result: xr.Dataset, settings: dict[str, Any]) -> Parts:
 
 
 def _evolution(result: xr.Dataset, settings: dict[str, Any]) -> Parts:
-    rule = "cma" if settings["algorithm"] == "cma" else f"{settings['selection']} selection"
+    rule = "cma" if settings["algorithm"] == "cma" else f"{settings.get('selection', 'your own')} selection"
     rule += f" above {settings['baseline']:.6g}" if "baseline" in settings else ""
     met = (
         f"{settings['encounters']:,} sampled pairings each" if settings["encounters"] else "expected payoffs"
@@ -132,7 +133,9 @@ def _evolution(result: xr.Dataset, settings: dict[str, Any]) -> Parts:
     if known:
         headings.append(f"nearest equilibrium ({NEAREST[result['nearest_stability'].item()]})")
     found = f"spread {float(result['spread']):.2g}, best mutant's advantage {float(result['advantage']):.2g} (the target is {float(result['tolerance']):.2g})"
-    words = "Converged" if result["converged"] else "Not converged"
+    if not math.isnan(result["distance"]):
+        found += f", distance from an equilibrium {float(result['distance']):.2g}"
+    words = "Converged" if result["converged"] else "Not judged" if "evaluated" in result else "Not converged"
     return [Text(method), table(headings, rows), "", verdict(f"{words}: {found}", result["converged"])]
 
 

@@ -129,7 +129,7 @@ def _classification(result: xr.Dataset) -> Table:
 
 
 def _comparison(result: xr.Dataset) -> Parts:
-    errors = (result["interval"].sel(bound="high") - result["reward"]).values
+    errors = abs(result["interval"] - result["reward"]).max("bound").values
     rows = [
         (
             agent,

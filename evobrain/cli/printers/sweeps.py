@@ -20,6 +20,8 @@ FIRST = ("strategy", "optimum", "regret", "converged", "basis_optimum", "blind")
 
 def summary(result: xr.Dataset) -> Parts:
     made, keys = eb.provenance(result), varied(result)
+    if made["of"] == "ess" and "stability" in result:
+        return [heading(f"{result.attrs['model']}: equilibria"), "", _equilibria(result, keys)]
     header, *rows = tidy_rows(result, by_run=False)
     means = [name for name in header[len(keys) :] if name.partition("[")[0].endswith("_mean")]
     rank = {f"{name}_mean": place for place, name in enumerate(FIRST)}
@@ -36,6 +38,21 @@ def summary(result: xr.Dataset) -> Parts:
         else "one run at each point"
     )
     return [heading(title), method, "", table(headings, lines, right=range(len(headings)))]
+
+
+def _equilibria(result: xr.Dataset, keys: list[str]) -> Any:
+    first, rows = result.isel(replicate=0), []
+    for *place, number in np.argwhere(first["stability"].values != ""):
+        point, chances = (
+            first.isel(dict(zip(keys, place, strict=True))),
+            first["strategy"].values[(*place, number)],
+        )
+        shares = "; ".join(
+            ", ".join(f"{x:.4g}" for x in row[row > 0]) for row in chances if not np.isnan(row).all()
+        )
+        found = first["equilibrium"].values[number], shares, point["stability"].values[number]
+        rows.append((*(point[key].item() for key in keys), *found))
+    return table((*keys, "actions", "their chances", "stability"), rows)
 
 
 def _renamed(column: str, suffix: str) -> str:

@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass
 
+import numpy as np
 from numpy.typing import NDArray
 
-from evobrain.encounters.probability import posterior
-from evobrain.encounters.senses import Sense, log_likelihood
+from evobrain.encounters.probability import logarithm, posterior
+from evobrain.encounters.senses import Sense, columns_of, log_likelihood
 from evobrain.encounters.terms import Terms
 
 
@@ -23,3 +24,10 @@ class Posterior:
 
     def labels(self) -> list[str]:
         return [f"P({state})" for state in self.states]
+
+    def unexplained(self, data: NDArray) -> NDArray:
+        """Which data could not occur in the home world. A missing reading is no evidence, and so explained."""
+        log = np.zeros((len(self.prior), len(data))) + logarithm(self.prior)[:, None]
+        for sense, readings in columns_of(self.senses, data):
+            log += np.where(np.isnan(readings).all(axis=1), 0, sense.log_likelihood(readings))
+        return np.isneginf(log).all(axis=0)

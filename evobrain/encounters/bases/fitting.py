@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, cast
 
+import numpy as np
 from numpy.typing import NDArray
 
 from evobrain import limits
@@ -88,7 +89,7 @@ def default_basis(model: Encounter) -> str:
 
 def typicality(cells: Cells) -> NDArray:
     """A weight for each cell in which every state counts equally, since a rare one may matter most."""
-    return cells.likelihood.mean(axis=0)
+    return cells.typicality if isinstance(cells, Sample) else cells.likelihood.mean(axis=0)
 
 
 def _fit(model: Encounter, wanted: Any) -> Part:
@@ -127,7 +128,7 @@ def _fit(model: Encounter, wanted: Any) -> Part:
         limits.ARRAY_ENTRIES,
         advice,
     )
-    return formula
+    return formula.in_own_units()
 
 
 def _lookup(cells: Cells, matrix: NDArray | None) -> Lookup:
@@ -139,4 +140,7 @@ def _lookup(cells: Cells, matrix: NDArray | None) -> Lookup:
         return Lookup(cells.data, None, matrix)
     known = cells.data.copy()
     known[:, cells.axis] = cells.lower
-    return Lookup(known, cells.axis, matrix)
+    # An interval reaches to the next unless no state explains what follows it.
+    beyond = cells.sense.log_likelihood(np.nextafter(cells.upper, np.inf)[:, None])
+    goes_on = (np.isfinite(beyond) & (cells.others > 0)).any(axis=0)
+    return Lookup(known, cells.axis, matrix, np.where(goes_on, np.inf, cells.upper))

@@ -1,10 +1,12 @@
 """Bases that look each datum up: `table`, and a user's array."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
+from evobrain.encounters.cells import interval_at
 from evobrain.encounters.data import positions
 from evobrain.encounters.terms import Terms
 
@@ -16,6 +18,7 @@ class Lookup:
     known: NDArray  # (data, channels)
     axis: int | None  # a continuous channel, whose column in `known` holds the lower ends of intervals
     matrix: NDArray | None
+    upper: NDArray | None = None  # of each interval that ends before the next begins, and otherwise infinity
 
     @property
     def name(self) -> str:
@@ -35,15 +38,24 @@ class Lookup:
     def find(self, data: NDArray) -> NDArray:
         if self.axis is None:
             return positions(data, self.known)
-        lines, line_of = np.unique(np.delete(self.known, self.axis, axis=1), axis=0, return_inverse=True)
-        line = positions(np.delete(data, self.axis, axis=1), lines)
-        # Complex numbers sort by their real part and then their imaginary part: by line, then along it.
-        keys, wanted = (
-            np.column_stack([n, x[:, self.axis]]).view(complex)[:, 0]
-            for n, x in [(line_of, self.known), (line, data)]
-        )
-        order = np.argsort(keys)
-        found = order[np.searchsorted(keys[order], wanted, side="right") - 1]
-        return np.where(
-            (line_of[found] == line) & (self.known[found, self.axis] <= data[:, self.axis]), found, -1
-        )
+        line, line_of = self._lines(data)
+        x = data[:, self.axis]
+        found = interval_at(line_of, self.known[:, self.axis], line, x)
+        return found if self.upper is None else np.where(x <= self.upper[found], found, -1)
+
+    def edges(self, data: NDArray) -> list[NDArray]:
+        """For each datum, the ends of the intervals on its line."""
+        line, line_of = self._lines(data)
+        ends = np.c_[self.known[:, self.axis], self.known[:, self.axis] if self.upper is None else self.upper]
+        order = np.argsort(line_of, kind="stable")
+        by_line = [*np.split(ends[order], np.flatnonzero(np.diff(line_of[order])) + 1), ends[:0]]
+        return [by_line[i].ravel() for i in line]
+
+    def _lines(self, data: NDArray) -> tuple[NDArray, NDArray]:
+        """The number of each datum's line, or -1, and that of each known interval's."""
+        lines, line_of = self._known_lines
+        return positions(np.delete(data, self.axis or 0, axis=1), lines), line_of
+
+    @cached_property
+    def _known_lines(self) -> tuple[NDArray, NDArray]:
+        return np.unique(np.delete(self.known, self.axis or 0, axis=1), axis=0, return_inverse=True)

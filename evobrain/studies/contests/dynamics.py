@@ -50,7 +50,7 @@ def replicator(
     require_between("mutation_rate", mutation_rate, 0, 1)
     times = np.linspace(0, time, STEPS + 1)
     if mutation_rate:
-        lowest = float(contest.payoff.min())
+        lowest = float(contest.payoff_among().min())
         baseline = min(0.0, lowest) if baseline is None else baseline
         require_between("baseline", baseline, -limits.MAGNITUDE, lowest)
         path = dynamics.mutator_path(contest, shares, times, mutation_rate, baseline)

@@ -12,11 +12,13 @@ from evobrain.contests import verdict
 from evobrain.contests.census import Census
 from evobrain.contests.model import Contest
 from evobrain.contests.stability import ESS, INVADABLE, classified
+from evobrain.contests.tracing import equilibrium_near
 from evobrain.encounters.bases.fitting import default_basis, fit_basis
 from evobrain.encounters.cells import Intervals, Sample
 from evobrain.encounters.genetics import Genetics
 from evobrain.encounters.terms import Terms
 from evobrain.errors import InputError, require_whole
+from evobrain.evolution.operators import at_least
 from evobrain.studies import datasets
 from evobrain.studies.contests import results
 from evobrain.studies.runs import Run
@@ -41,7 +43,7 @@ class ContestRun(Run):
         terms, cells = genetics.terms, model.occurring
         self.terms = Terms(terms.columns[cells], terms.values[cells], terms.functions)
         mutations, size = RARE if len(cells) <= limits.EXACT_CHANCES else TUNING
-        defaults = {
+        defaults: dict[str, Any] = {
             "population": POPULATION,
             "selection": "proportional",
             "baseline": _baseline(model, sampled=encounters is not None),
@@ -51,6 +53,11 @@ class ContestRun(Run):
             "mutation_size": size,
         }
         super().__init__(genetics.genes, defaults, GENERATIONS, **options)
+        # A baseline that is set higher than the default must be below every fitness.
+        baseline = (
+            None if model.viable.all() or "baseline" in self.settings.unused else self.settings.baseline
+        )
+        self.floor = baseline if baseline is not None and baseline <= defaults["baseline"] else None
         actions, length = len(model.actions), self.last_generation + 1
         self.traced = len(cells) * actions if len(cells) * actions <= MOST_TRACED else 0
         width = 2 + actions + self.traced
@@ -72,8 +79,10 @@ class ContestRun(Run):
     def fitness(self, genomes: NDArray, generation: int, stream: int) -> NDArray:
         census = self._census(genomes, generation)
         if self.pairings is not None:
-            return census.sampled_payoffs(self.model, self.pairings, stream)
-        return self._expected(census)
+            earned = census.sampled_payoffs(self.model, self.pairings, stream)
+        else:
+            earned = self._expected(census)
+        return earned if self.floor is None else at_least(self.floor, earned)
 
     def observe(self, generation: int, genomes: NDArray, fitness: NDArray) -> bool:
         strategy = self._census(genomes, generation).strategy
@@ -99,13 +108,17 @@ class ContestRun(Run):
         strategy = self.kept["strategy"] / averaged
         # Drift among strategies that act alike in every state is harmless, so spread ignores it.
         variance = np.maximum(self.kept["squares"] / averaged - (model.likelihood @ strategy) ** 2, 0)
-        nearest, stability, ess = self._theory(strategy)
+        nearest, stability, ess, equilibria = self._theory(strategy)
+        living = verdict.without_lethal_mutants(model, strategy)
+        distance = float(np.abs(strategy - nearest).max())
+        if stability == "unknown" and (traced := equilibrium_near(model, living)) is not None:
+            nearest, distance = traced, verdict.conduct_distance(model, strategy, traced)
         judged = verdict.Verdict(
             averaged,
             spread=float(np.sqrt(model.prior @ variance).max()),
-            advantage=model.payoff_and_advantage(strategy)[1],
-            tolerance=verdict.tolerance(model, strategy),
-            distance=float(np.abs(strategy - nearest).max()),
+            advantage=model.payoff_and_advantage(living)[1],
+            tolerance=verdict.tolerance(model, living),
+            distance=distance,
         )
         last = self._census(genomes, self.loop.generation)
         taken = [np.einsum("d,di->i", self.chances, last.choices == action) for action in range(actions)]
@@ -120,7 +133,8 @@ class ContestRun(Run):
             "share": ("action", self.chances @ strategy),
             "nearest": (("datum", "action"), nearest),
             "ess": (("datum", "action"), ess),
-            "best_reply": ("datum", model.G(strategy).argmax(axis=1)),
+            "best_reply": ("datum", model.G(living).argmax(axis=1)),
+            **equilibria,
             "mean_history": ("generation", history[:, 0].copy()),
             "advantage_history": ("generation", history[:, 1].copy()),
             "share_history": (("generation", "action"), history[:, 2 : 2 + actions].copy()),
@@ -147,19 +161,23 @@ class ContestRun(Run):
     def _expected(self, census: Census) -> NDArray:
         return self.terms.totaller(self.model.G(census.strategy))(census.weights).take(census.kind)
 
-    def _theory(self, strategy: NDArray) -> tuple[NDArray, str, NDArray]:
-        """The nearest equilibrium and its stability, and the nearest ESS. NaN stands for none."""
+    def _theory(self, strategy: NDArray) -> tuple[NDArray, str, NDArray, dict[str, Any]]:
+        """The nearest equilibrium and its stability, the nearest ESS (NaN if none), and variables that list all."""
         absent = np.full(strategy.shape, np.nan)
         try:
             results.require_solvable(self.model)
             found, continua = classified(self.model.game)
-        except InputError:  # too large to solve, so the verdict rests on the advantage
-            return absent, "unknown", absent.copy()
+        except InputError:  # too large to solve exactly
+            return absent, "unknown", absent.copy(), {}
         extremes = np.array([each.strategy for each in found], float)
         point, number = verdict.nearest(strategy, extremes, continua)
         stable = extremes[[each.stability == ESS for each in found]]
         ess = verdict.nearest(strategy, stable, [])[0] if len(stable) else absent
-        return point, "continuum" if number is None else found[number].stability, ess
+        listed = {
+            "equilibria": (("equilibrium", "datum", "action"), extremes),
+            "stability": ("equilibrium", np.array([each.stability for each in found], object)),
+        }
+        return point, "continuum" if number is None else found[number].stability, ess, listed
 
     def _notes(self, judged: verdict.Verdict, stability: str) -> list[str]:
         notes = [f"Not converged: {'; '.join(judged.doubts)}."] if judged.doubts else []
@@ -168,7 +186,7 @@ class ContestRun(Run):
                 "The population rests by an equilibrium that is no ESS; `ess` names a mutant that invades it."
             )
         settings = self.settings
-        if settings.algorithm == "cma" or settings.selection != "proportional" or settings.elite:
+        if settings.by_rank or settings.elite:
             notes.append(
                 "This selection goes by rank, not by expected payoff, so in general it misses the ESS."
             )
@@ -180,11 +198,12 @@ class ContestRun(Run):
 
 
 def _baseline(contest: Contest, sampled: bool) -> float:
-    """As far below the lowest possible fitness as the highest is above it.
+    """As far below the lowest fitness of a viable action as the highest is above it.
 
     So none leaves over twice another's offspring. Stronger selection overshoots from one generation to
     the next, and spirals out from ESSs such as that of good rock-paper-scissors.
     """
-    lows, highs = contest.payoff.min(axis=(1, 2)), contest.payoff.max(axis=(1, 2))
-    low, high = (lows.min(), highs.max()) if sampled else (contest.prior @ lows, contest.prior @ highs)
+    payoff, prior = contest.payoff_among(), contest.prior[contest.prior > 0]
+    lows, highs = payoff.min(axis=(1, 2)), payoff.max(axis=(1, 2))
+    low, high = (lows.min(), highs.max()) if sampled else (prior @ lows, prior @ highs)
     return float(low - (max(high - low, 1e-12 * abs(low)) or 1))

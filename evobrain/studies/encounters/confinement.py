@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from evobrain import limits
 from evobrain.encounters.bases.fitting import fit_basis
+from evobrain.encounters.bases.units import in_plain_units
 from evobrain.encounters.genetics import Genetics
 from evobrain.errors import InputError, located, require_between, require_whole
 from evobrain.evolution.loop import Loop
@@ -32,8 +33,8 @@ class Confinement:
         self.genetics, self.founder = whole, None
         self.settings: dict[str, Any] = {"basis": whole.basis.spec}
         if founders is not None:
-            weights = _weights_on_basis(founders, whole)
-            self.founder, self.settings["founders"] = whole.founder(whole.genome(weights)), weights.tolist()
+            genome, self.settings["founders"] = _founding_genome(founders, whole)
+            self.founder = whole.founder(genome)
         if subspace is not None:
             require_whole("subspace", subspace, 1, whole.genes)
             self.genetics = Subspace.at_random(whole, subspace, self.founder, seed)
@@ -73,19 +74,27 @@ class Confinement:
         loop.toolbox.register("mutate", mutate)
 
 
-def _weights_on_basis(founders: Any, genetics: Genetics) -> NDArray:
+def _founding_genome(founders: Any, genetics: Genetics) -> tuple[NDArray, Any]:
+    """The genome, and a record from which to make it again."""
     model, basis = genetics.model, genetics.basis
     given = named("founders", founders, model, basis)
     brain = given.brain
-    if (brain.actions, brain.functions) != (basis.actions, basis.labels()):
+    if (brain.actions, in_plain_units(brain.basis).labels()) != (
+        basis.actions,
+        in_plain_units(basis).labels(),
+    ):
         raise InputError(
             f"founders: expected a brain with this run's actions and its basis, {basis.name}, got one with {brain.basis.name}"
         )
-    here = basis.terms(model.cells.data).scores(brain.weights)
-    if not np.allclose(here, given.scores, rtol=1e-9, atol=0):
+    if not basis.shared and brain.weights[genetics.foreign].any():
+        raise InputError("founders: expected each action to have weights on its own functions only")
+    genome = genetics.genome(brain.weights, brain.basis)
+    here = genetics.terms.scores(genetics.by_action(genome[None])[0])
+    if (
+        np.abs(here - given.scores)
+        > 1e-6 * np.abs(given.scores).max(axis=1, keepdims=True) + 1e-9 * np.abs(genome).max()
+    ).any():
         raise InputError(
             "founders: this brain's basis was fitted to another world, so its weights would mean something else here"
         )
-    if not basis.shared and brain.weights[genetics.foreign].any():
-        raise InputError("founders: expected each action to have weights on its own functions only")
-    return brain.weights
+    return genome, brain.weights.tolist() if brain.functions == basis.labels() else given.record

@@ -11,7 +11,7 @@ from evobrain.encounters.bases.fitting import fit_basis
 from evobrain.encounters.brains import Brain
 from evobrain.encounters.genetics import Genetics
 from evobrain.encounters.model import Encounter
-from evobrain.encounters.scoring import Scorer
+from evobrain.encounters.scoring import Regret, Scorer
 from evobrain.errors import require_switch
 from evobrain.evolution.settings import mutation_sizes
 from evobrain.landscapes.breakout import Breakout
@@ -65,6 +65,9 @@ class EncounterRun(ChampionRun):
     def regrets(self, genomes: NDArray) -> NDArray:
         return self.scorer.regrets(self.genetics.weights(genomes))
 
+    def regret_of(self, genome: NDArray) -> Regret:
+        return self.scorer.regret(self.genetics.weights(genome[None])[0])
+
     def fitness(self, genomes: NDArray, generation: int, stream: int) -> NDArray:
         if self.breakout and self.breakout.cost:
             return self.searched(genomes) - self.breakout.cost * self.breakout.carried(genomes).sum(axis=1)
@@ -91,7 +94,7 @@ class EncounterRun(ChampionRun):
         evaluations = self.settings.population * len(generations)
         split = split_regret(self.genetics, self.scorer, regret, evaluations, self.split, self.seed)
         variables |= {
-            **regret_figures(self.scorer, brain, regret),
+            **regret_figures(self.scorer, Regret(regret, self.regret_of(champion).error)),
             **split,
             **holdout_figures(self.model, brain, "holdout_best"),
             "choice": ("datum", self.scorer.choice(brain.weights)),
@@ -99,6 +102,6 @@ class EncounterRun(ChampionRun):
             "population": (("individual", "action", "function"), self.genetics.weights(genomes)),
             **(self.trail.variables(genomes) if self.trail else {}),
         }
-        if not variables["converged"] and split["basis_regret"] != 0:
+        if not variables["converged"] and not self.own_fitness and split["basis_regret"] != 0:
             notes.append(split_note(split, confined=not (self.genetics.whole or self.breakout)))
         return datasets.result(self.model, brain, self.request, variables, notes, generation=generations)

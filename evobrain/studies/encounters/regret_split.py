@@ -22,7 +22,7 @@ def split_regret(
     optimum, tolerance = scorer.solution.optimum, scorer.solution.tolerance
     floor, known = 0.0, regret  # the best brain's regret lies between these
     if genetics.whole and always_spans(genetics.basis):
-        known = 0.0
+        floor = known = genetics.model.solution.least_regret
     elif requested:
         best = survey(Terrain(genetics, scorer), CLIMBS, seed).best
         floor, known = best.floor, min(regret, best.regret)

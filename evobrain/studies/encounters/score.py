@@ -2,16 +2,17 @@
 
 from typing import Any
 
+import numpy as np
 import xarray as xr
 
 from evobrain.encounters.bases.fitting import fit_basis
 from evobrain.encounters.brains import Brain
 from evobrain.encounters.cells import Sample
-from evobrain.encounters.data import translate
 from evobrain.encounters.model import Encounter
-from evobrain.encounters.scoring import Scorer
+from evobrain.encounters.scoring import Regret, Scorer
 from evobrain.evolution.stock import signature
 from evobrain.files.brains import brain_text, digest
+from evobrain.files.fingerprints import fingerprint
 from evobrain.files.models import ModelLike, load_encounter
 from evobrain.files.results import PathLike, load_brain
 from evobrain.lives.rules import Rule, rule_brain
@@ -33,11 +34,10 @@ def score(brain: Brain | xr.Dataset | PathLike | Rule, model: ModelLike) -> xr.D
     model = load_encounter(model)
     brain, asked, held = examined(brain, model)
     scorer = Scorer(model, brain.channels, brain.basis)
-    regret = float(scorer.regrets(brain.weights[None])[0])
-    unseen = unseen_share(model, brain)
+    regret, unseen = scorer.regret(brain.weights), scorer.share(brain.unseen)
     variables = {
-        "fitness": scorer.solution.optimum - regret,
-        **regret_figures(scorer, brain, regret),
+        "fitness": scorer.solution.optimum - regret.value,
+        **regret_figures(scorer, regret),
         "unseen": unseen,
         **holdout_figures(model, brain, "holdout_fitness"),
         "choice": ("datum", scorer.choice(brain.weights)),
@@ -51,21 +51,25 @@ def score(brain: Brain | xr.Dataset | PathLike | Rule, model: ModelLike) -> xr.D
 
 def examined(
     given: Brain | xr.Dataset | PathLike | Rule, model: Encounter
-) -> tuple[Brain, dict[str, str], dict[str, str]]:
+) -> tuple[Brain, dict[str, Any], dict[str, str]]:
     """The brain, what a request records of it, and the attributes that hold it. Files hold no code, so no rule."""
     if callable(given):
-        return rule_brain(given, model), {"rule": signature(given)}, {"basis": "rule"}
+        return (
+            rule_brain(given, model),
+            {"rule": signature(given), "code": {"brain": fingerprint(given)}},
+            {"basis": "rule"},
+        )
     brain = load_brain(given)
     return brain, {"brain": digest(brain)}, {"basis": brain.basis.name, "brain": brain_text(brain)}
 
 
-def regret_figures(scorer: Scorer, brain: Brain, regret: float) -> dict[str, Any]:
-    sampled = {"regret_error": scorer.regret_error(brain.weights)} if isinstance(scorer.cells, Sample) else {}
+def regret_figures(scorer: Scorer, regret: Regret) -> dict[str, Any]:
+    sampled = {"regret_error": regret.error, "regret_interval": ("bound", np.array(regret.interval))}
     return {
-        "regret": regret,
-        **sampled,
+        "regret": regret.value,
+        **(sampled if isinstance(scorer.cells, Sample) else {}),
         "tolerance": scorer.solution.tolerance,
-        "converged": regret <= scorer.solution.tolerance,
+        "converged": regret.interval[1] <= scorer.solution.tolerance,
     }
 
 
@@ -74,10 +78,4 @@ def holdout_figures(model: Encounter, brain: Brain, name: str) -> dict[str, floa
         return {}
     scorer = Scorer(model.holdout, brain.channels, brain.basis)
     fitness = scorer.solution.optimum - scorer.regrets(brain.weights[None])[0]
-    return {name: fitness, "holdout_unseen": unseen_share(model.holdout, brain)}
-
-
-def unseen_share(model: Encounter, brain: Brain) -> float:
-    return float(
-        model.chances[brain.unseen(translate(model.cells.data, model.channels, brain.channels))].sum()
-    )
+    return {name: fitness, "holdout_unseen": scorer.share(brain.unseen)}

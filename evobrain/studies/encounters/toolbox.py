@@ -19,10 +19,11 @@ def toolbox(model: ModelLike, basis: Any = None) -> ScriptToolbox:
     model = load_encounter(model)
     genetics = Genetics(model, fit_basis(model, basis))
 
-    def brain(individual: Sequence[float]) -> Brain:
-        genome = finite("individual", individual, (genetics.genes,))
-        return Brain(model.channels, genetics.basis, genetics.weights(genome[None])[0])
-
-    made = ScriptToolbox(genetics.fitness, genetics.genes)
-    made.register("brain", brain)
+    made = ScriptToolbox(genetics)
+    made.register("brain", _brain, genetics)
     return made
+
+
+def _brain(genetics: Genetics, individual: Sequence[float]) -> Brain:
+    genome = finite("individual", individual, (genetics.genes,))
+    return Brain(genetics.model.channels, genetics.basis, genetics.weights(genome[None])[0])

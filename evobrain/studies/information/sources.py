@@ -1,6 +1,5 @@
 """The rows of symbols in a table or a model, and what a result records of where they came from."""
 
-import hashlib
 import math
 import os
 from collections.abc import Mapping, Sequence
@@ -8,19 +7,35 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import xarray as xr
+from numpy.typing import NDArray
 
 from evobrain import limits
-from evobrain.encounters.bases.symbols import FEW_FRACTIONS, world_rows
+from evobrain.encounters.bases.symbols import FEW_FRACTIONS, Alphabet, is_measurement, symbolised, world_rows
 from evobrain.encounters.model import Encounter
 from evobrain.errors import InputError, listing, located, require_whole, unknown
-from evobrain.files.columns import decimal_mark, named
-from evobrain.information.partitions import dense
+from evobrain.files.columns import named
+from evobrain.files.observations import Observations, frame_digest, read_observations
+from evobrain.files.roles import is_distribution
+from evobrain.files.schema import Reading, validated
+from evobrain.information.partitions import Rows, dense
 from evobrain.studies import datasets
-from evobrain.studies.information.columns import LEFT_OUT, Sensed, mostly_unique, sensed_columns
 
-TABLE_OPTIONS = ("state", "weight", "categorical", "ignore_case", "columns", "encoding", "decimal", "sheet")
+TABLE_OPTIONS = [name for name in Reading.model_fields if name != "senses"]
+
+
+@dataclass(frozen=True, eq=False)
+class Sensed:
+    alphabets: tuple[Alphabet, ...]
+    rows: Rows
+    state: NDArray | None  # each row's
+    notes: list[str]
+
+    @property
+    def names(self) -> list[str]:
+        return [alphabet.channel.name for alphabet in self.alphabets]
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,36 +98,36 @@ def load_source(
         model, sensed = _of_model(source, senses, bins, options)
         return Source(model.name, sensed, model, settings)
     settings |= options
-    reading = {name: options.pop(name, None) for name in ("columns", "encoding", "decimal", "sheet")}
-    if reading["decimal"] not in (None, ".", ","):
-        raise unknown("decimal mark", reading["decimal"], ".,")
     path = Path(source).expanduser() if isinstance(source, str | os.PathLike) else None
     with located(source if path else "table"):
-        if path:
-            from evobrain.files.observations import read_table
-
-            frame, decimal, digest = read_table(path, **reading)
-        else:
-            frame = _frame(source)
-            if typed := list(frame.select_dtypes("category")):
-                given = named("column", options.get("categorical", ()), list(frame.columns))
-                options["categorical"] = list(dict.fromkeys([*given, *typed]))
-            decimal = reading["decimal"] or decimal_mark(column for _, column in frame.items())
-            digest = hashlib.sha256(pd.util.hash_pandas_object(frame, index=False).to_numpy()).hexdigest()
+        observed = read_observations(path or source, validated(Reading, options | {"senses": senses}))
+        digest = observed.digest or frame_digest(source)
         if sha256 not in ("", digest):
             raise InputError("it is not what it was when this result was made")
-        sensed = sensed_columns(frame, decimal, bins, senses, **options)
+        sensed = _of_table(observed, bins)
     settings |= {"table": path.as_posix() if path else {"python": "DataFrame"}, "sha256": digest}
     return Source(path.stem if path else "table", sensed, None, settings)
 
 
-def _frame(columns: Any) -> pd.DataFrame:
-    try:
-        frame = pd.DataFrame(columns).rename(columns=str).reset_index(drop=True).dropna(how="all")
-    except ValueError as error:
-        raise InputError(f"expected columns of equal length: {error}") from None
-    named("column", list(frame.columns), list(frame.columns))
-    return frame.drop(columns="Unnamed: 0", errors="ignore")
+def _of_table(observed: Observations, bins: int) -> Sensed:
+    if not (count := len(observed.channels)):
+        raise InputError("expected at least one column of senses")
+    channels, data, notes = observed.channels, observed.data, list(observed.notes)
+    if observed.state:
+        channels, data = (*channels, observed.state[0]), np.c_[data, observed.state[1]]
+    weights = np.ones(len(data)) if observed.weights is None else observed.weights
+    chances = weights / weights.sum()
+    if (weights % 1).any() and not is_distribution(weights):  # Kish's effective size
+        samples, counts = float(1 / (chances**2).sum()), np.ones(len(data))
+    else:
+        samples, counts = math.inf if is_distribution(weights) else float(weights.sum()), weights
+    measured = [i for i, channel in enumerate(channels) if is_measurement(channel, data[:, i], counts)]
+    alphabets, codes = symbolised(channels, data, chances, measured, bins)
+    if observed.state and alphabets[-1].binned:
+        notes.append(f"The state is a measurement, and is cut into {bins} ranges of about equal chance.")
+    return Sensed(
+        alphabets[:count], Rows(codes[:count], chances, samples), codes[-1] if observed.state else None, notes
+    )
 
 
 def _of_model(
@@ -127,13 +142,8 @@ def _of_model(
     alphabets, rows, state = world_rows(model, cells, bins)
     names = [channel.name for channel in model.channels]
     notes = [] if model.holdout is None else ["The held-out rows are not counted."]
-    if senses is None:
-        unique = [
-            channel.name for channel in model.channels if mostly_unique(channel, model.rows or math.inf)
-        ]
-        senses = [name for name in names if name not in unique]
-        notes += [LEFT_OUT.format(listing(unique))] * bool(unique)
-    chosen = [names.index(name) for name in named("sense", senses, names)]
+    notes += model.notes
+    chosen = [names.index(name) for name in named("sense", names if senses is None else senses, names)]
     if not chosen:
         raise InputError(f"{model.name}: expected at least one sense")
     if cells is not model.cells:

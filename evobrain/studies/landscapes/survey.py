@@ -44,7 +44,8 @@ def encounter_landscape(
     variables = {
         "verdict": np.array(found.verdict, object),
         "complete": found.complete,
-        "peak_count": len(found.regrets),
+        "peak_count": float(len(found.regrets)) if found.complete else np.nan,
+        "peaks_found": len(found.regrets),
         "witness": np.nan if found.witness is None else float(found.witness),
         "basis_optimum": optimum - best.regret if best.exact else np.nan,
         "basis_optimum_low": optimum - best.regret,

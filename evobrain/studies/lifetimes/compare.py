@@ -15,14 +15,14 @@ from evobrain.files.fingerprints import fingerprint
 from evobrain.files.models import Model, load_lifetime
 from evobrain.lifetimes import living, seen, taxonomy
 from evobrain.lifetimes.agents import LEARNERS, Learner
-from evobrain.lifetimes.model import Environment
+from evobrain.lifetimes.model import Environment, reached
 from evobrain.lifetimes.optimum import optimum
 from evobrain.randomness import first_stream, resolve_seed
 from evobrain.studies import datasets
 
 AGENTS = ("random", "freq", "q", "optimist")
 MARKS = 40
-MARGIN = 0.01  # of an environment's range of mean rewards: a smaller shortfall counts as none
+MARGIN = 0.01  # of what is at stake in a cycle: a smaller shortfall counts as none
 
 
 def compare(
@@ -56,14 +56,19 @@ def compare(
     rates = totals / marks  # (agent, environment, life, mark)
     final, reach = rates[..., -1], stdtrit(lives - 1, 0.975) / np.sqrt(lives)
     mean, error = final.mean(axis=2), reach * final.std(axis=2, ddof=1)
-    dominates, standing = _pareto(final, MARGIN * np.array([np.ptp(model.expected) for model in models]))
+    dominates, standing = _pareto(final, MARGIN * yardsticks[:, 2])
+    rewards = [model.reward[model.reachable[model.row // len(model.actions)]] for model in models]
+    possible = np.array([(own.min(), own.max()) for own in rewards])
     both = ("agent", "environment")
     variables = {
         "cycles": cycles,
         "lives": lives,
         "seed": datasets.storable_seed(seed),
         "reward": (both, mean),
-        "interval": ((*both, "bound"), np.stack([mean - error, mean + error], axis=-1)),
+        "interval": (
+            (*both, "bound"),
+            np.stack([mean - error, mean + error], axis=-1).clip(*possible.T[:, :, None]),
+        ),
         "regret": (both, yardsticks[:, 0] - mean),
         "optimum": ("environment", yardsticks[:, 0].copy()),
         "perfect_information": ("environment", yardsticks[:, 1].copy()),
@@ -136,14 +141,24 @@ def _learner(agent: Any) -> living.Agent:
     return name if name == living.OPTIMIST else Learner.named(name, parameters)
 
 
-def _yardsticks(model: Environment, cycles: int) -> tuple[float, float]:
-    """Per cycle: the optimum, if the state can be told, and the value with it known. Learners see their rewards."""
-    lived = replace(model, horizon=cycles, discount=1.0, sees_reward=True)
+def _yardsticks(model: Environment, cycles: int) -> tuple[float, float, float]:
+    """Per cycle: the optimum if the state can be told, the value with it known, and what is at stake."""
+    lived = replace(model, horizon=cycles, discount=1.0, sees_reward=True)  # learners see their rewards
     if lived.transparent:
         best = optimum(lived)
-        return best.lower / cycles, best.perfect_information / cycles
+        return best.lower / cycles, best.perfect_information / cycles, _stake(model, best.policy)
     limits.require_within("cycles x outcomes", cycles * len(model.chance), limits.HORIZON_STEPS)
-    return np.nan, model.start @ seen.over_horizon(model.moves, 1.0, int(cycles)).max(axis=1) / cycles
+    Q = seen.over_horizon(model.moves, 1.0, int(cycles))
+    return np.nan, model.start @ Q.max(axis=1) / cycles, _stake(model, Q.argmax(axis=1))
+
+
+def _stake(model: Environment, policy: Any) -> float:
+    """The range of the rewards that the best policy meets or, if more, the least that a slip changes one."""
+    rows = np.arange(len(policy)) * len(model.actions) + policy
+    met = reached(seen.as_matrix(model.moves)[rows], model.start)
+    earned = model.expected.flat[rows][met]
+    slips = np.abs(model.expected[met] - earned[:, None])
+    return max(float(np.ptp(earned)), float(slips[slips > 0].min()) if slips.any() else 0.0)
 
 
 def _pareto(rates: NDArray, margins: NDArray) -> tuple[NDArray, NDArray]:
@@ -154,7 +169,7 @@ def _pareto(rates: NDArray, margins: NDArray) -> tuple[NDArray, NDArray]:
     reach = stdtrit(lives - 1, 1 - 0.05 / max(agents * (agents - 1) * environments, 2)) / np.sqrt(lives)
     leads = (rate - rates for rate in rates)
     least = np.array([lead.mean(axis=2) - reach * lead.std(axis=2, ddof=1) for lead in leads])
-    ahead = (least > margins + 1e-12 * np.abs(rates).max()).any(axis=2)
+    ahead = (least > margins + 1e-12 * np.abs(rates).mean(axis=2)[:, None]).any(axis=2)
     level = (least >= -margins).all(axis=2)  # nowhere behind
     dominates = ahead & level
     safe = (ahead | level).all(axis=1)

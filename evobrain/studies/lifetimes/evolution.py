@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from evobrain.evolution.settings import mutation_sizes
 from evobrain.lifetimes.arena import arena_for
-from evobrain.lifetimes.model import Lifetime
+from evobrain.lifetimes.model import Environment, Lifetime
 from evobrain.lifetimes.optimum import optimum, span
 from evobrain.lifetimes.seen import reward_scale
 from evobrain.studies import datasets
@@ -38,7 +38,11 @@ class LifetimeRun(ChampionRun):
         self.arena = arena = arena_for(self.model, basis)
         super().__init__(arena.genes, {"mutation_size": mutation_sizes(arena.is_table)}, True, **options)
         self.best, self.blind = optimum(self.model), arena.blind()
-        rounding = max(2 * self.best.precision, 1e-11 * reward_scale(arena.moves[3]) * span(self.model))
+        rewards = self.model.usual_rewards if isinstance(self.model, Environment) else arena.moves[3]
+        self.rounding = 1e-15 * abs(self.best.lower) * min(span(self.model), 1e4)
+        rounding = max(
+            2 * self.best.precision, 1e-11 * reward_scale(rewards) * span(self.model), self.rounding
+        )
         self.tolerance = max(CONVERGED * (self.best.lower - self.blind), rounding)
         self.optimum, self.doubt = self.best.lower, self.best.upper - self.best.lower
         self.request = datasets.request("evolve", model, **self.details(basis=arena.basis, **terms))
@@ -48,8 +52,9 @@ class LifetimeRun(ChampionRun):
 
     def report(self) -> xr.Dataset:
         # A brain's value is itself a lower bound, and only the upper one can show convergence.
-        self.optimum = max(self.best.lower, self.history.best)
-        self.doubt = max(self.best.upper - self.optimum, 0.0)
+        beyond_rounding = self.best.lower - self.history.best > self.rounding
+        self.optimum = self.best.lower if beyond_rounding else self.history.best
+        self.doubt = max(self.best.upper - max(self.optimum, self.best.lower), 0.0)
         arena, (champion, figures, notes) = self.arena, self.verdict()
         axes: dict[str, Any] = {
             "generation": np.arange(self.loop.generation + 1),

@@ -16,6 +16,7 @@ from evobrain.files.fingerprints import fingerprint
 from evobrain.files.results import load_result
 from evobrain.lifetimes.agents import LEARNERS, Learner
 from evobrain.lifetimes.programs.estimate import estimate
+from evobrain.lifetimes.programs.kernels import MID, REWARD_STEP
 from evobrain.lifetimes.programs.sample import Programs
 from evobrain.randomness import first_stream, resolve_seed
 from evobrain.studies import datasets
@@ -108,11 +109,15 @@ class Examination:
             rewards[place] = earned[:, -1]
             histories.append([estimate(column, pool.strata) for column in earned.T])
 
+        top = MID * REWARD_STEP  # no reward is larger
         leads = [[estimate(mine - theirs, pool.strata) for theirs in rewards] for mine in rewards]
         variables = {
             "score": ("agent", [history[-1].mean for history in histories]),
             "error": ("agent", [history[-1].error for history in histories]),
-            "interval": (("agent", "bound"), [history[-1].interval for history in histories]),
+            "interval": (
+                ("agent", "bound"),
+                np.clip([history[-1].interval for history in histories], -top, top),
+            ),
             "discarded": ("agent", np.isnan(rewards).sum(axis=1)),
             "cycles": self.cycles,
             "programs": count,
@@ -120,9 +125,15 @@ class Examination:
             "accepted": len(pool.strata) / pool.tries,
             "seed": datasets.storable_seed(self.seed),
             "lead": (("agent", "rival"), _each("mean", leads)),
-            "lead_interval": (("agent", "rival", "bound"), _each("interval", leads)),
+            "lead_interval": (
+                ("agent", "rival", "bound"),
+                np.clip(_each("interval", leads), -2 * top, 2 * top),
+            ),
             "score_history": (("agent", "cycle"), _each("mean", histories)),
-            "interval_history": (("agent", "cycle", "bound"), _each("interval", histories)),
+            "interval_history": (
+                ("agent", "cycle", "bound"),
+                np.clip(_each("interval", histories), -top, top),
+            ),
             "reward": (("agent", "program"), rewards),
             "code": ("program", np.array(pool.texts(count), object)),
             "stratum": ("program", pool.strata[:count].copy()),

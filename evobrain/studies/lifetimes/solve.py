@@ -1,7 +1,7 @@
 """An environment's optimal informed agent and its class."""
 
 from dataclasses import replace
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import xarray as xr
@@ -10,11 +10,14 @@ from evobrain import limits
 from evobrain.errors import InputError, require_between
 from evobrain.files.models import ModelLike, load_lifetime
 from evobrain.lifetimes import taxonomy
+from evobrain.lifetimes.lumping import lumped
 from evobrain.lifetimes.model import Bandit, Environment, Lifetime
 from evobrain.lifetimes.optimum import optimum
 from evobrain.machine import serial_blas
 from evobrain.studies import datasets
 from evobrain.studies.lifetimes.results import bound_notes, given, on_terms, result, yardsticks
+
+MOST_LUMPED = 2_000_000  # outcomes
 
 
 def solve_lifetime(
@@ -41,7 +44,10 @@ def solve_lifetime(
     lived = replace(model, horizon=None, discount=1.0) if average else model
     lived = on_terms(lived, **terms)
     with serial_blas():
-        best, narrowest = optimum(lived, bool(average), precision), taxonomy.classes(lived)[0]
+        best, narrowest = (
+            optimum(lived, bool(average), precision),
+            taxonomy.classes(simplest := _simplest(lived)[0])[0],
+        )
     if lived.horizon and precision is None and bound_notes(best):
         raise InputError(
             f"horizon: {lived.horizon:,} is too long to solve exactly here. The optimum is from {best.lower:.8g} to {best.upper:.8g}; give a precision to accept bounds"
@@ -63,12 +69,13 @@ def solve_lifetime(
         axes["state"] = lived.states
     settings = given(**terms, average=average, precision=precision)
     asked = datasets.request("solve", model, settings=settings)
-    return result(lived, asked, variables, bound_notes(best) + _class_notes(lived), **axes)
+    return result(lived, asked, variables, bound_notes(best) + _class_notes(simplest), **axes)
 
 
 def classify(model: ModelLike) -> xr.Dataset:
     """An environment's narrowest class, how its states communicate, and whether the single peak is assured."""
-    model = load_lifetime(model)
+    written = load_lifetime(model)
+    model, places = _simplest(written)
     with serial_blas():
         classes = taxonomy.classes(model)
     variables: dict[str, Any] = {
@@ -80,19 +87,24 @@ def classify(model: ModelLike) -> xr.Dataset:
     if isinstance(model, Bandit):
         variables |= {"ergodic": True, "period": 1.0, "communicating_classes": 1, "traps": 0}
     else:
-        found, axes["state"] = taxonomy.structure(model), model.states
+        found, axes["state"] = taxonomy.structure(model), cast(Environment, written).states
         count = len(found.closed)
         variables |= {
             "ergodic": found.ergodic,
             "period": float(found.period[0]) if count == 1 else np.nan,
             "communicating_classes": count,
             "traps": _traps(model, found),
-            "communicating_class": ("state", found.label),
+            "communicating_class": ("state", found.label[places]),
             "closed": ("group", found.closed),
             "class_period": ("group", found.period),
         }
-    asked = datasets.request("classify", model)
-    return result(model, asked, variables, _class_notes(model), **axes)
+    asked = datasets.request("classify", written)
+    return result(written, asked, variables, _class_notes(model), **axes)
+
+
+def _simplest(model: Lifetime) -> tuple[Lifetime, Any]:
+    small = isinstance(model, Environment) and len(model.chance) <= MOST_LUMPED
+    return lumped(cast(Environment, model)) if small else (model, slice(None))
 
 
 def _traps(model: Environment, found: taxonomy.Structure) -> int:

@@ -48,6 +48,7 @@ class DesignRun(ChampionRun):
             "gap": max(self.optimum - solution.blind, 0.0),
             "unconstrained_optimum": solution.optimum,
             **holdout_figures(self.model, brain, "holdout_best"),
+            **({"regret_error": error} if (error := self.regret_of(champion).error) else {}),
             **findings,
             "choice": ("datum", self._choice(brain)),
             "founder_choice": ("datum", self._choice(self.brain(self.history.champions[0]))),

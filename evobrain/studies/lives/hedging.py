@@ -9,12 +9,13 @@ from numpy.typing import NDArray
 
 from evobrain import limits
 from evobrain.encounters.bases.fitting import fit_basis
-from evobrain.encounters.cells import Cells
+from evobrain.encounters.cells import Cells, Sample
 from evobrain.encounters.genetics import Genetics
 from evobrain.encounters.model import Encounter
 from evobrain.errors import InputError, require_between
+from evobrain.evolution.operators import at_least
 from evobrain.lives.growth import best_hedge, geometric_mean, growth_of
-from evobrain.lives.habitats import Habitat
+from evobrain.lives.habitats import Habitat, conduct_on
 from evobrain.lives.offspring import lowest_life
 from evobrain.machine import serial_blas
 from evobrain.studies import datasets
@@ -54,17 +55,21 @@ class StochasticRun(PopulationRun):
         rng, outcomes = np.random.default_rng(stream), self.model.outcomes
         chances = self._states(rng)[:, None] * self._conduct(genomes)
         if not self.encounters:
-            return np.maximum(np.einsum("bsa,sa->b", chances, self.model.payoff), self.floor)
+            return at_least(self.floor, np.einsum("bsa,sa->b", chances, self.model.payoff))
         # Encounters are independent, so only how often each chain of events occurs need be drawn.
         chains = (chances[..., None] * outcomes.chances).reshape(len(genomes), -1)
         counts = rng.multinomial(self.encounters, chains / chains.sum(axis=1, keepdims=True))
-        return np.maximum((counts * outcomes.values.ravel()).sum(axis=1) / self.encounters, self.floor)
+        return at_least(self.floor, (counts * outcomes.values.ravel()).sum(axis=1) / self.encounters)
 
     def judge(self, genomes: NDArray, generation: int) -> tuple[NDArray, float]:
         return self._value(np.einsum("bsa,sa->bs", self._conduct(genomes), self.model.payoff)), self.optimum
 
     def pooled(self, genomes: NDArray, exact: NDArray) -> float:
-        return float(self._value((self._conduct(genomes).mean(axis=0) * self.model.payoff).sum(axis=1)))
+        return float(
+            self._value(
+                (self._conduct(genomes)[self.living(exact)].mean(axis=0) * self.model.payoff).sum(axis=1)
+            )
+        )
 
     def observe(self, generation: int, genomes: NDArray, fitness: NDArray) -> bool:
         if generation >= self.last_generation // 2:
@@ -87,7 +92,7 @@ class StochasticRun(PopulationRun):
         yardsticks, notes = self._yardsticks()
         variables = {
             **yardsticks,
-            **self.figures(fitness, self.stake, since=last // 2),
+            **self.figures(fitness, self.stake, since=last // 2, error=self._sampling_error(weights)),
             **({"encounters": self.encounters} if self.encounters else {}),
             "spread": np.sqrt(np.maximum(square - strategy**2, 0)).max(axis=1) @ self.model.chances,
             "strategy": (("datum", "action"), strategy),
@@ -106,6 +111,17 @@ class StochasticRun(PopulationRun):
         # A saved Brain would choose by argmax, so the result holds none.
         run = datasets.result(self.model, None, self.request, variables, notes, **labels)
         return run.assign_attrs(basis=self.basis.name)
+
+    def _sampling_error(self, weights: NDArray) -> float:
+        """How far the value of some of these brains on independent samples lies from that on the guide."""
+        sample, some = self.model.reference[0], weights[:: -(-len(weights) // 32)]
+        if not isinstance(sample, Sample):
+            return 0.0
+        values = []
+        for cells in (self.model.cells, *map(sample.batch, range(sample.batches))):
+            conduct = conduct_on(self.basis.terms(cells.data), cells.likelihood, some).mean(axis=0)
+            values.append(self._value((conduct * self.model.payoff).sum(axis=1)))
+        return float(np.sqrt(np.mean((np.array(values[1:]) - values[0]) ** 2)))
 
     def _conduct(self, genomes: NDArray) -> NDArray:
         """Kept, since selection and the report both ask for each generation's."""
@@ -150,6 +166,7 @@ class HedgingRun(StochasticRun):
     # A varied population chases the latest states, which costs growth and biases its mean strategy.
     steps = leaps = 0.02, 0.2
     mutations = 0.002, 0.06
+    needs_baseline = True
 
     def __init__(self, model: Encounter, basis: Any, *, shared: bool = True, **options: Any) -> None:
         super().__init__(model, basis, **options)

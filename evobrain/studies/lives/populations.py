@@ -10,12 +10,14 @@ from numpy.typing import NDArray
 from evobrain import limits
 from evobrain.encounters.genetics import Genetics
 from evobrain.encounters.optimum import Solution
+from evobrain.encounters.sampling import STUDENT
 from evobrain.errors import require_whole
 from evobrain.studies.runs import Run
 
 POPULATION, GENERATIONS = 1_000, 2_000
 CONVERGED = 0.1  # the population's mean regret, as a share of what is at stake
 STRONG, MOST_EFFORT = 0.1, 4  # with less advantage than this, both of those are multiplied
+MOST_LETHAL = 0.25  # the share of a population up to which its mean leaves them out
 NANOSECONDS_TO_SORT = 150  # for each genome
 
 
@@ -62,6 +64,7 @@ class PopulationRun(Run):
         Weak selection needs more brains to outweigh drift, and more time. Each harmful mutation is paid
         for with a lost lineage, so they must be rarer than the advantage.
         """
+        self.floor = floor
         effort = int(np.clip(round(STRONG / max(advantage, 1e-9)), 1, MOST_EFFORT))
         defaults = {
             "population": POPULATION * effort,
@@ -80,7 +83,12 @@ class PopulationRun(Run):
 
     def pooled(self, genomes: NDArray, exact: NDArray) -> float:
         """The fitness of the population as a whole."""
-        return min(exact.mean(), exact.max())  # a mean of equal numbers can round up
+        return min(exact[self.living(exact)].mean(), exact.max())  # a mean of equal numbers can round up
+
+    def living(self, exact: NDArray) -> NDArray | slice:
+        """All but lethal mutants, if those are few. One with a huge penalty would otherwise be the whole mean."""
+        lethal = exact < self.floor - 1e-9 * abs(self.floor)
+        return ~lethal if 0 < lethal.mean() < MOST_LETHAL else slice(None)
 
     def observe(self, generation: int, genomes: NDArray, fitness: NDArray) -> bool:
         exact, optimum = self.judge(genomes, generation)
@@ -95,23 +103,28 @@ class PopulationRun(Run):
         self._curves = list(map(tuple, memory["curves"].tolist()))
         self.regret = self._curves[-1][3] - self._curves[-1][1]
 
-    def figures(self, fitness: NDArray, at_stake: float, since: int = -1) -> dict[str, Any]:
+    def figures(
+        self, fitness: NDArray, at_stake: float, since: int = -1, error: float = 0.0
+    ) -> dict[str, Any]:
         """The histories and the verdict, given the last generation's true fitness.
 
         The population is judged by its average from generation `since`, by default the last.
+        In a sampled world that average has a standard `error`.
         """
         best, mean, median, optimum = np.array(self._curves).T.copy()
         best[-1], mean[-1], median[-1] = self._summary(self.loop.genomes, fitness)
         regrets, mean_regrets = np.maximum(optimum - best, 0), np.maximum(optimum - mean, 0)
         tolerance = CONVERGED * at_stake
         allowed = tolerance + 4 * np.spacing(abs(optimum[-1]))
-        converged = bool(mean_regrets[since:].mean() <= allowed)
+        converged = bool(mean_regrets[since:].mean() + STUDENT * error <= allowed)
         behind = np.flatnonzero(mean_regrets[:since] > allowed)
         return {
             "best": best[-1],
             "mean": mean[since:].mean(),
             "regret": regrets[-1],
             "mean_regret": mean_regrets[since:].mean(),
+            **({"mean_regret_error": error} if error else {}),
+            **({} if isinstance(alive := self.living(fitness), slice) else {"lethal": 1 - alive.mean()}),
             "tolerance": tolerance,
             "converged": converged,
             "converged_at": float(behind.max(initial=-1) + 1) if converged else np.nan,
@@ -130,7 +143,9 @@ class PopulationRun(Run):
     def selection_notes(self, payoff: str) -> list[str]:
         """The map from payoff to offspring, or a warning that there is none."""
         settings = self.settings
-        if settings.algorithm == "cma" or settings.selection != "proportional":
+        if "select" in settings.replaced:
+            return []
+        if settings.by_rank:
             method = (
                 "The cma algorithm"
                 if settings.algorithm == "cma"

@@ -1,5 +1,6 @@
 """Senses that cost something in each encounter, with a gene for whether to have each."""
 
+import math
 from collections.abc import Mapping
 from typing import Any
 
@@ -11,7 +12,7 @@ from evobrain.encounters.bases.fitting import fit_basis
 from evobrain.encounters.brains import Brain
 from evobrain.encounters.genetics import Genetics
 from evobrain.encounters.model import Encounter
-from evobrain.encounters.scoring import Scorer
+from evobrain.encounters.scoring import Regret, Scorer, optimum_error
 from evobrain.errors import InputError, listing, require_between
 from evobrain.lives.habitats import Habitat
 from evobrain.lives.knockouts import knocked_out, sense_named
@@ -57,6 +58,12 @@ class PriceRun(DesignRun):
         return self.optimum - self._net(
             genomes, lambda body, weights: self.habitats[body].optimum - self.scorers[body].regrets(weights)
         )
+
+    def regret_of(self, genome: NDArray) -> Regret:
+        (body,), (weights,) = self._decoded(genome[None])
+        own, best = self.scorers[body].regret(weights), self.optima.argmax()
+        doubts = [optimum_error(self.scorers[each].world) for each in (body, best) if body != best]
+        return Regret(self.optimum - self.optima[body] + own.value, math.hypot(own.error, *doubts))
 
     def brain(self, genome: NDArray) -> Brain:
         (body,), (weights,) = self._decoded(genome[None])

@@ -41,13 +41,17 @@ def implied_prior(brain: Brain | xr.Dataset | PathLike | Rule, model: ModelLike)
     model = load_encounter(model)
     brain, asked, held = examined(brain, model)
     choice = Scorer(model, brain.channels, brain.basis).choice(brain.weights)
-    reading = read_prior(model.cells.likelihood, model.payoff, choice)
+    # Belief in a state that never occurs could excuse any brain.
+    held_possible = model.prior > 0 if np.count_nonzero(model.prior) > 1 else np.ones(len(model.prior), bool)
+    reading = read_prior(model.cells.likelihood[held_possible], model.payoff[held_possible], choice)
+    chances = np.zeros((3, len(model.prior)))
+    chances[:, held_possible] = reading.prior, reading.lowest, reading.highest
     variables = {
         "bayesian": reading.bayesian,
         "unexplained": reading.regret,
-        "implied": ("state", reading.prior),
-        "lowest": ("state", reading.lowest),
-        "highest": ("state", reading.highest),
+        "implied": ("state", chances[0]),
+        "lowest": ("state", chances[1]),
+        "highest": ("state", chances[2]),
         "choice": ("datum", choice),
     }
     notes = [f"No prior makes this brain a Bayesian. Under the nearest, its regret is {reading.regret:.3g}."]
@@ -95,11 +99,13 @@ def wrong_prior(
                 else load_encounter(load(model, **{about: float(value)}))
             )
         scorer = Scorer(model, imagined.channels, fit_basis(imagined, "posterior"))
-        regrets.append(scorer.regrets(imagined.payoff.T[None])[0])  # (2.9)
+        regrets.append(scorer.regret(imagined.payoff.T))  # (2.9)
+    regret, errors = np.array([(each.value, each.error) for each in regrets]).T.copy()
     variables = {
         "truth": truth,
-        "regret": ("believed", np.array(regrets)),
-        "fitness": ("believed", model.reference[1].optimum - np.array(regrets)),
+        **({"regret_error": ("believed", errors)} if errors.any() else {}),
+        "regret": ("believed", regret),
+        "fitness": ("believed", model.reference[1].optimum - regret),
     }
     request = datasets.request("wrong_prior", model, settings={"about": about, "believed": values})
     curve = datasets.result(model, None, request, variables, [], believed=np.array(values, float))

@@ -12,11 +12,12 @@ from evobrain.encounters.brains import Brain
 from evobrain.encounters.genetics import Genetics
 from evobrain.encounters.model import Encounter
 from evobrain.encounters.scoring import Scorer
+from evobrain.evolution.operators import at_least
 from evobrain.files.brains import basis_text
 from evobrain.lives.habitats import Habitat
 from evobrain.lives.offspring import lowest_life
 from evobrain.studies import datasets
-from evobrain.studies.encounters.score import holdout_figures, regret_figures, unseen_share
+from evobrain.studies.encounters.score import holdout_figures, regret_figures
 from evobrain.studies.lives.populations import (
     GENERATIONS,
     PopulationRun,
@@ -65,7 +66,7 @@ class SampledRun(PopulationRun):
         earned = (
             habitat.lived(weights, self.encounters, stream) if self.encounters else habitat.exact(weights)
         )
-        return np.maximum(earned, self.floor)
+        return at_least(self.floor, earned)
 
     def judge(self, genomes: NDArray, generation: int) -> tuple[NDArray, float]:
         habitat = self._habitat(self.schedule.at(generation))
@@ -81,9 +82,13 @@ class SampledRun(PopulationRun):
         weights = self.genetics.weights(genomes)
         regrets = scorer.regrets(weights)
         brain = Brain(self.home.channels, self.basis, weights[regrets.argmin()])
-        figures = self.figures(scorer.solution.optimum - regrets[kind], stake(scorer.solution))
+        error = scorer.mean_error(weights, np.bincount(kind) / len(kind))
+        regret = scorer.regret(brain.weights)
+        figures = self.figures(scorer.solution.optimum - regrets[kind], stake(scorer.solution), error=error)
+        figures |= {"regret": regret.value, "best": scorer.solution.optimum - regret.value}
+        figures["regret_history"][1][-1], figures["best_history"][1][-1] = figures["regret"], figures["best"]
         variables = {
-            **regret_figures(scorer, brain, float(regrets.min())),
+            **regret_figures(scorer, regret),
             **figures,
             **({"encounters": self.encounters} if self.encounters else {}),
             **holdout_figures(world, brain, "holdout_best"),
@@ -91,7 +96,7 @@ class SampledRun(PopulationRun):
             "strategy": (("datum", "action"), self._strategy(scorer, weights, np.bincount(kind))),
             "population": (("individual", "action", "function"), weights[kind]),
         }
-        notes = self._notes(world, brain, figures)
+        notes = self._notes(world, scorer.share(brain.unseen), figures)
         generations = np.arange(self.loop.generation + 1)
         if not self.schedule.steps:
             return datasets.result(world, brain, self.request, variables, notes, generation=generations)
@@ -118,13 +123,13 @@ class SampledRun(PopulationRun):
             taking[data, terms.choices(brain[None])] += count
         return taking / copies.sum()
 
-    def _notes(self, world: Encounter, brain: Brain, figures: dict[str, Any]) -> list[str]:
+    def _notes(self, world: Encounter, unseen: float, figures: dict[str, Any]) -> list[str]:
         notes = self.selection_notes("a life's mean payoff" if self.encounters else "exact fitness")
         if self.schedule.steps:
             notes.append(
                 "The values are those of the last generation's world; optimum_history follows the schedule."
             )
-        if unseen := unseen_share(world, brain):
+        if unseen:
             notes.append(
                 f"In {100 * unseen:.3g}% of the last generation's encounters the brains meet sense data that the founders' world lacked, and have no weights for them."
             )

@@ -13,7 +13,9 @@ from evobrain.encounters.bases.lookups import Lookup
 from evobrain.encounters.bases.structures import Structure
 from evobrain.encounters.genetics import Genetics
 from evobrain.encounters.lotteries import Lotteries
+from evobrain.encounters.stakes import viable_actions
 from evobrain.errors import InputError
+from evobrain.evolution.operators import at_least
 from evobrain.evolution.stock import signature
 from evobrain.files.brains import basis_text
 from evobrain.lives.offspring import lowest_life
@@ -53,8 +55,9 @@ class SamplerRun(PopulationRun):
 
         values = np.vstack([values for _, values in self._scoring_sample()])
         self.blind, self.ceiling = float(values.mean(axis=0).max()), float(values.max(axis=1).mean())
-        worst = Lotteries.certain(values.min(axis=1, keepdims=True))
-        self.floor = lowest_life(np.full(len(values), 1 / len(values)), worst, self.encounters)
+        even = np.full(len(values), 1 / len(values))
+        viable = values[:, viable_actions(even, values[..., None], values[..., None])]
+        self.floor = lowest_life(even, Lotteries.certain(viable.min(axis=1, keepdims=True)), self.encounters)
         self.clipped = 0
         advantage = share(self.ceiling - self.blind, self.ceiling - self.floor)
         super().__init__(self.genetics, self.floor, advantage, **options)
@@ -71,7 +74,7 @@ class SamplerRun(PopulationRun):
         ):
             return earned
         self.clipped += int((earned < self.settings.baseline - 1e-9 * (self.ceiling - self.floor)).sum())
-        return np.maximum(earned, self.settings.baseline)
+        return at_least(self.settings.baseline, earned)
 
     def judge(self, genomes: NDArray, generation: int) -> tuple[NDArray, float]:
         kinds, kind = distinct(genomes)

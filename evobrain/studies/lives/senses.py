@@ -3,9 +3,8 @@
 import numpy as np
 import xarray as xr
 
-from evobrain.encounters.cells import Sample
 from evobrain.encounters.model import Encounter
-from evobrain.encounters.sampling import standard_error
+from evobrain.encounters.scoring import optimum_error
 from evobrain.errors import InputError
 from evobrain.files.models import ModelLike, load_encounter
 from evobrain.lives.knockouts import knocked_out
@@ -36,7 +35,4 @@ def sense_worth(model: ModelLike) -> xr.Dataset:
 
 def _gap(world: Encounter) -> tuple[float, float]:
     """optimum - blind, and its standard error."""
-    cells, solution = world.reference
-    if isinstance(cells, Sample):
-        return solution.gap, standard_error(cells, solution.loss[:, solution.blind_action])
-    return solution.gap, 0.0
+    return world.reference[1].gap, optimum_error(world)

@@ -14,7 +14,7 @@ from evobrain.files.models import ModelLike, load_encounter
 from evobrain.randomness import resolve_seed
 from evobrain.studies import datasets
 from evobrain.studies.datasets import Progress
-from evobrain.studies.intervals import mean_and_interval
+from evobrain.studies.intervals import mean_and_interval, possible_range
 from evobrain.studies.tasks.results import checked_budget
 from evobrain.tasks import arithmetic as sums
 from evobrain.tasks.covers import PROXIES
@@ -146,7 +146,7 @@ def _summaries(cells: tuple[str, ...], found: NDArray, measures: Sequence[str], 
             (name, (*cells, "proxy"), values, name.startswith("rate")),
             (f"{name}_lead", cells, values[..., 0] - values[..., 1], False),
         ):
-            mean, low, high = mean_and_interval(series, counted, yes_or_no)
+            mean, low, high = mean_and_interval(series, counted, yes_or_no, possible_range(label))
             variables[label] = (dimensions, mean)
             variables[f"{label}_interval"] = ((*dimensions, "bound"), np.stack([low, high], axis=-1))
     return variables

@@ -1,0 +1,8 @@
+"""Prints each dependency at the lowest version that pyproject.toml allows."""
+
+import tomllib
+from pathlib import Path
+
+project = tomllib.loads((Path(__file__).parents[1] / "pyproject.toml").read_text())["project"]
+for requirement in project["dependencies"] + project["optional-dependencies"]["cluster"]:
+    print(requirement.replace(">=", "=="))
