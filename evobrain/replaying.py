@@ -6,19 +6,21 @@ import xarray as xr
 
 from evobrain.encounters.bases.fitting import fit_basis
 from evobrain.encounters.bases.lookups import Lookup
+from evobrain.encounters.brain_files import load_brain
 from evobrain.encounters.brains import Brain
 from evobrain.encounters.genetics import Genetics
 from evobrain.encounters.model import Encounter
 from evobrain.encounters.senses import Listed
 from evobrain.errors import InputError
+from evobrain.files.disk import PathLike
 from evobrain.files.fingerprints import fingerprint, stands_for_code
 from evobrain.files.inputs import changed
 from evobrain.files.models import load
-from evobrain.files.results import PathLike, load_brain, load_result, provenance
 from evobrain.files.versions import versions
-from evobrain.studies import datasets
-from evobrain.studies.index import WITHOUT_A_MODEL, call, study_named
+from evobrain.results import datasets
+from evobrain.results.saving import load_result, provenance
 from evobrain.studies.runs import code_in
+from evobrain.sweeps.studies import WITHOUT_A_MODEL, call, study_named
 
 
 def replay(result: xr.Dataset | PathLike, *, model: Any = None, **code: Any) -> xr.Dataset:

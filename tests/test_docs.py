@@ -11,7 +11,7 @@ import pytest
 
 import evobrain as eb
 from evobrain import limits
-from evobrain.plots.figure import PANELS
+from evobrain.results.figures import PANELS
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

@@ -11,7 +11,7 @@ from hatchling.builders.wheel import WheelBuilder
 
 import evobrain as eb
 from evobrain.cli.main import main
-from evobrain.plots.figure import PANELS
+from evobrain.results.figures import PANELS
 
 
 def python(*arguments, **variables):

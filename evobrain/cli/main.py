@@ -4,24 +4,13 @@ import atexit
 import gc
 import io
 import sys
+from importlib import import_module
 from types import ModuleType
 from typing import Any
 
 import click
 
 import evobrain
-from evobrain.cli.commands import (
-    browsing,
-    contests,
-    encounters,
-    experiments,
-    information,
-    intelligence,
-    landscapes,
-    lifetimes,
-    networks,
-    tasks,
-)
 from evobrain.errors import InputError
 
 
@@ -30,16 +19,19 @@ class BadInput(click.ClickException):
 
 
 TOPICS = {
-    "Brains in a world": encounters,
-    "Landscapes": landscapes,
-    "Contests": contests,
-    "Experiments": experiments,
-    "Catalogue and figures": browsing,
-    "Lifetimes": lifetimes,
-    "Universal intelligence": intelligence,
-    "Hopfield brains": networks,
-    "Weakness and the stack": tasks,
-    "Abstraction factors": information,
+    title: import_module(f"evobrain.{module}")
+    for title, module in {
+        "Brains in a world": "encounters.commands",
+        "Landscapes": "landscapes.commands",
+        "Contests": "games.commands",
+        "Sequential decisions": "sequential.commands",
+        "Experiments": "sweeps.commands",
+        "Catalogue and figures": "cli.browsing",
+        "Universal intelligence": "companions.intelligence.commands",
+        "Hopfield brains": "companions.hopfield.commands",
+        "Weakness and the stack": "companions.weakness.commands",
+        "Abstraction factors": "companions.factors.commands",
+    }.items()
 }
 
 

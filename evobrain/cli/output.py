@@ -1,21 +1,21 @@
 """Printing a result for people or programs, and saving it in a folder."""
 
 import json
-import math
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 import click
 import xarray as xr
-from rich.console import Console, Group
+from rich.console import Console
 from rich.progress import Progress
 
 import evobrain as eb
-from evobrain.files.folders import (
+from evobrain.files.json import jsonable
+from evobrain.results import rendering
+from evobrain.results.folders import (
     BRAIN_NAME,
     CHECKPOINT_NAME,
     FIGURE_NAME,
@@ -24,21 +24,14 @@ from evobrain.files.folders import (
     is_free,
     reserve,
 )
-from evobrain.files.results import RESULT_NAME
-from evobrain.studies.topics import topic
-
-
-def _printer(result: xr.Dataset) -> Any:
-    return import_module(f"evobrain.cli.printers.{topic(result)}")
+from evobrain.results.saving import RESULT_NAME
 
 
 def show(result: xr.Dataset, as_json: bool) -> None:
     if as_json:
-        print_json(record(result))
-        return
-    parts = _printer(result).summary(result)
-    notes = [f"\nNote: {note}" for note in result.attrs["notes"].splitlines()]
-    Console(markup=False, highlight=False, emoji=False).print(Group(*parts, *notes))
+        print_json(rendering.as_record(result))
+    else:
+        rendering.show(result)
 
 
 class Destination:
@@ -80,18 +73,7 @@ class Destination:
 
 
 def print_json(record: Mapping[str, Any]) -> None:
-    click.echo(json.dumps(_plain(record), allow_nan=False))
-
-
-def _plain(value: Any) -> Any:
-    """JSON has no arrays, and null stands for NaN and infinity."""
-    if isinstance(value, float):
-        return value if math.isfinite(value) else None
-    if isinstance(value, dict):
-        return {key: _plain(part) for key, part in value.items()}
-    if isinstance(value, list):
-        return list(map(_plain, value))
-    return _plain(value.values.tolist()) if isinstance(value, xr.DataArray) else value
+    click.echo(json.dumps(jsonable(record, "null")))
 
 
 @contextmanager
@@ -112,15 +94,3 @@ def progress_bar(words: Callable[[int, int], str]) -> Iterator[Callable[[int, in
                 bar.update(task, completed=done, total=total, description=words(done, total), refresh=True)
 
         yield show
-
-
-def record(result: xr.Dataset) -> dict[str, Any]:
-    """Every single number of a result, with its notes and whatever its study adds."""
-    fields = {name: result.attrs[name] for name in ("model", "basis") if name in result.attrs}
-    fields |= {str(name): variable.item() for name, variable in result.data_vars.items() if not variable.dims}
-    fields |= {
-        name: int(fields[name])
-        for name in ("seed", "converged_at", "peak_count")
-        if name in fields and result[name].notnull()
-    }
-    return fields | _printer(result).record(result) | {"notes": result.attrs["notes"].splitlines()}

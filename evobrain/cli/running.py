@@ -41,8 +41,8 @@ def run_evolution(
 ) -> None:
     """An evolution may be long, so it claims its folder first and keeps a checkpoint there."""
     from evobrain.cli import output
-    from evobrain.files.checkpoints import Checkpoint
-    from evobrain.files.folders import CHECKPOINT_NAME, claim
+    from evobrain.evolution.checkpoints import Checkpoint
+    from evobrain.results.folders import CHECKPOINT_NAME, claim
     from evobrain.studies.runs import planned
 
     destination = output.Destination(out, overwrite, resuming=True)

@@ -12,8 +12,8 @@ from evobrain.encounters.bases.fitting import Basis
 from evobrain.encounters.bases.formulas import Formula
 from evobrain.encounters.bases.lookups import Lookup
 from evobrain.encounters.bases.structures import Structure
-from evobrain.encounters.data import UNSEEN, Channel, encode, positions
 from evobrain.errors import InputError
+from evobrain.foundations.channels import UNSEEN, Channel, encode, positions
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,6 +21,7 @@ class Brain:
     channels: tuple[Channel, ...]
     basis: Basis
     weights: NDArray = field(repr=False)  # (actions, functions)
+    softmax: bool = False  # whether it takes each action with a chance in proportion to exp F
 
     def __post_init__(self) -> None:
         shape = len(self.actions), len(self.functions)

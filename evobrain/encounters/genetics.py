@@ -12,7 +12,7 @@ from evobrain.encounters.bases.units import Rescaling, standardised
 from evobrain.encounters.cells import Cells
 from evobrain.encounters.model import Encounter
 from evobrain.encounters.terms import Terms
-from evobrain.machine import serial_blas
+from evobrain.foundations.compilation import serial_blas
 
 
 class Genetics:

@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 
 from evobrain.encounters.cells import Cells, Intervals
 from evobrain.encounters.piles import piles
-from evobrain.encounters.probability import logarithm, posterior
 from evobrain.encounters.senses import Numeric
 from evobrain.encounters.switches import switches
+from evobrain.foundations.probability import logarithm, posterior
 
 MOST_COMBINATIONS = 4096  # of the other senses' readings, each of which has a line of its own
 INTERVALS = 1024  # on a line, until there are more lines than INTERVALS_IN_ALL allows

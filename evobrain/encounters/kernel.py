@@ -19,7 +19,7 @@ from numba.core.registry import cpu_target
 from numba.extending import intrinsic, models, register_model
 from numpy.typing import NDArray
 
-from evobrain.machine import compiled
+from evobrain.foundations.compilation import compiled
 
 # Those of the processor compiled for, which need not be this one. They are part of the cache's key.
 _FEATURES = cpu_target.target_context.codegen().magic_tuple()[2]

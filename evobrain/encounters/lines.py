@@ -16,9 +16,9 @@ from evobrain.encounters.bases.indicators import Indicators
 from evobrain.encounters.bases.lookups import Lookup
 from evobrain.encounters.bases.structures import Structure
 from evobrain.encounters.cells import Intervals, interval_at
-from evobrain.encounters.data import Channel, same_name, translate
 from evobrain.encounters.intervals import INTERVALS, INTERVALS_IN_ALL, points_within, quantile_grid
 from evobrain.encounters.senses import Numeric
+from evobrain.foundations.channels import Channel, same_name, translate
 
 PROBES_A_CELL = 5  # both ends included
 # A Python function does not say where its edges are, so it is probed densely.

@@ -12,12 +12,12 @@ from numpy.typing import ArrayLike, NDArray
 from evobrain import limits
 from evobrain.encounters import intervals, sampling
 from evobrain.encounters.cells import Cells, Intervals, Sample, listed_cells
-from evobrain.encounters.data import Channel
 from evobrain.encounters.lotteries import Lotteries
 from evobrain.encounters.optimum import Solution, solve_cells
-from evobrain.encounters.probability import normalised
 from evobrain.encounters.senses import Listed, Numeric, Sense, channels_of
 from evobrain.errors import InputError, listing, located
+from evobrain.foundations.channels import Channel
+from evobrain.foundations.probability import normalised
 
 MOST_LISTED = 2**20  # combinations of readings; more are sampled
 

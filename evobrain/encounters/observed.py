@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evobrain import limits
-from evobrain.encounters.data import Channel
 from evobrain.encounters.model import Encounter
 from evobrain.encounters.senses import Listed
 from evobrain.errors import InputError
+from evobrain.foundations.channels import Channel
 
 
 def observed_encounter(

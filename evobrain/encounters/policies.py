@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from evobrain.encounters import data as sense_data
 from evobrain.encounters.cells import Intervals, Sample
 from evobrain.encounters.model import Encounter
+from evobrain.foundations import channels as sense_data
 
 MOST_NAMED = 100_000  # data; more have numbers only
 MOST_SPOKEN = 12  # conditions in one sentence

@@ -14,10 +14,10 @@ from numpy.typing import NDArray
 
 from evobrain.encounters.cells import Sample
 from evobrain.encounters.optimum import solve_cells
-from evobrain.encounters.probability import posterior
 from evobrain.encounters.senses import Sense, columns_of, log_likelihood
 from evobrain.encounters.tilts import Points, Tilt, Tilting, log_sum
-from evobrain.machine import serial_blas
+from evobrain.foundations.compilation import serial_blas
+from evobrain.foundations.probability import posterior
 
 Policy = Callable[[NDArray], NDArray]  # from sense data to the numbers of actions
 

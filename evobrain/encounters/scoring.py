@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 
 from evobrain.encounters.bases.fitting import Basis
 from evobrain.encounters.cells import Intervals, Sample
-from evobrain.encounters.data import Channel, same_name, translate
 from evobrain.encounters.lines import Probes, pieces
 from evobrain.encounters.model import Encounter
 from evobrain.encounters.optimum import solve_cells
@@ -17,6 +16,7 @@ from evobrain.encounters.sampling import STUDENT, standard_error
 from evobrain.encounters.switches import smooth_switches, switches
 from evobrain.encounters.terms import Terms
 from evobrain.errors import unknown
+from evobrain.foundations.channels import Channel, same_name, translate
 
 RESOLUTION = 1e-9  # of what the best brain can lose: a sliver worth less can lie between a sample's points
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from evobrain.encounters.data import Channel, positions
 from evobrain.encounters.laws import Law
-from evobrain.encounters.probability import logarithm
+from evobrain.foundations.channels import Channel, positions
+from evobrain.foundations.probability import logarithm
 
 NEGLIGIBLE_TAIL = 1e-30  # of a count, left unlisted
 

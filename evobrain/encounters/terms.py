@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from evobrain.machine import in_parallel
+from evobrain.foundations.compilation import in_parallel
 
 
 @dataclass(frozen=True, eq=False)

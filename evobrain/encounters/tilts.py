@@ -12,11 +12,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evobrain import limits
-from evobrain.encounters.data import positions
 from evobrain.encounters.laws import FARTHEST_SCORE
 from evobrain.encounters.piles import piles
-from evobrain.encounters.probability import logarithm
 from evobrain.encounters.senses import CorrelatedNormals, Listed, Numeric, Sense, channels_of
+from evobrain.foundations.channels import positions
+from evobrain.foundations.probability import logarithm
 
 MOST_COUNTS = 2**14  # a count with more values is tilted as a continuous reading is
 NEW_CLUSTERS = 3  # in each later round

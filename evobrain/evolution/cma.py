@@ -7,7 +7,7 @@ from deap import cma
 from numpy.typing import NDArray
 
 from evobrain import limits
-from evobrain.randomness import seeded_globals
+from evobrain.foundations.randomness import seeded_globals
 
 LEARNED = ("centroid", "sigma", "pc", "ps", "C", "B", "diagD", "BD", "update_count")
 

@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from evobrain.draws import below, random_bits, stream_key, two_normals, uniform
-from evobrain.machine import compiled
+from evobrain.foundations.compilation import compiled
+from evobrain.foundations.draws import below, random_bits, stream_key, two_normals, uniform
 
 U32, U64, F32 = np.uint32, np.uint64, np.float32
 

@@ -9,10 +9,10 @@ from evobrain import limits
 from evobrain.errors import InputError
 from evobrain.evolution import kernels
 from evobrain.evolution.cma import CovarianceAdaptation
+from evobrain.evolution.deap_adapters import Toolbox, own_entries, replace_operators
 from evobrain.evolution.operators import default_toolbox, fittest
 from evobrain.evolution.settings import Settings
-from evobrain.evolution.stock import Toolbox, own_entries, replace_operators
-from evobrain.randomness import first_stream
+from evobrain.foundations.randomness import first_stream
 
 Evaluate = Callable[[NDArray, int, int], NDArray]  # (genomes, generation, random stream) -> fitness
 

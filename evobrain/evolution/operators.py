@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 from evobrain.errors import InputError
 from evobrain.evolution import kernels
 from evobrain.evolution.settings import Settings
-from evobrain.machine import in_parallel
+from evobrain.foundations.compilation import in_parallel
 
 
 def default_toolbox(settings: Settings, evaluate: Callable[..., NDArray]) -> base.Toolbox:

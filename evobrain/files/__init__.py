@@ -1,1 +1,1 @@
-"""Reading and writing: model files, tables, brains and results."""
+"""What all readers share: text, TOML, expressions and tables."""

@@ -13,8 +13,8 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from evobrain import limits
-from evobrain.encounters.data import NOT_A_NUMBER, Channel, number_text, plain_text, same_name
 from evobrain.errors import InputError, listing, unknown
+from evobrain.foundations.channels import NOT_A_NUMBER, Channel, number_text, plain_text, same_name
 
 
 def _number_pattern(point: str, group: str) -> re.Pattern[str]:

@@ -19,6 +19,8 @@ import charset_normalizer
 from evobrain import limits
 from evobrain.errors import InputError
 
+PathLike = str | os.PathLike[str]
+RESULT_NAME = "result.nc"  # within a folder
 UNPACKERS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open, ".lzma": lzma.open}
 
 
@@ -40,10 +42,7 @@ def read_text(path: Path, most_bytes: int, encoding: str | None = None) -> str:
             "expected text, but this is a workbook or an archive; a workbook must be an .xlsx file"
         )
     encodings = [encoding] if encoding else ["utf_8", "utf_16", "cp1252"]
-    matches = charset_normalizer.from_bytes(content, cp_isolation=encodings, threshold=1.0)
-    match = min(
-        matches, key=lambda found: found.encoding != "utf_8", default=None
-    )  # valid UTF-8 is no accident
+    match = charset_normalizer.from_bytes(content, cp_isolation=encodings, threshold=1.0).best()
     if match is None:
         raise InputError(f"expected text in {encoding or 'UTF-8, UTF-16 or Windows-1252'}")
     return unicodedata.normalize("NFC", str(match))  # an accent can be typed in two ways

@@ -15,8 +15,8 @@ import numpy as np
 from simpleeval import InvalidExpression, SimpleEval
 
 from evobrain import limits
-from evobrain.contests.rationals import rational
 from evobrain.errors import InputError, listing, located, unknown
+from evobrain.foundations.rationals import rational
 
 NAME = re.compile(r"(?<![\w.])[^\W\d]\w*")
 PLAIN = re.compile(r"[-+]?\d+(\.\d*|/[1-9]\d*)?")  # read with all its digits

@@ -8,9 +8,9 @@ from dataclasses import dataclass, replace
 from itertools import dropwhile, pairwise, zip_longest
 
 from evobrain import limits
-from evobrain.encounters.data import NOT_A_NUMBER, plain_text, same_name
 from evobrain.errors import InputError, listing
 from evobrain.files.columns import NUMBER
+from evobrain.foundations.channels import NOT_A_NUMBER, plain_text, same_name
 
 SEPARATORS = ("\t", ";", "|", ",", " ")  # a comma comes late, since it may be a decimal mark
 LINES_SEEN = 2 * limits.TITLE_LINES
@@ -32,9 +32,13 @@ def find_layout(lines: Sequence[str], wanted: Sequence[str], names: Sequence[str
     rows = {mark: _rows(lines[:LINES_SEEN], mark) for mark in SEPARATORS}
     if names:
         return _given_names(rows, names)
-    mark = max(SEPARATORS, key=lambda mark: _evenness(rows[mark], mark))
+    mark = find_separator(lines)
     layout = _holding(rows, wanted, mark) if wanted else _by_shape(rows[mark], mark)
     return _with_row_numbers(layout, rows[layout.separator])
+
+
+def find_separator(lines: Sequence[str]) -> str:
+    return max(SEPARATORS, key=lambda mark: _evenness(_rows(lines[:LINES_SEEN], mark), mark))
 
 
 def _rows(lines: Sequence[str], mark: str) -> list[Row]:

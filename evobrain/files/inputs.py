@@ -11,8 +11,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from evobrain.files.disk import RESULT_NAME
 from evobrain.files.fingerprints import is_installed
-from evobrain.files.results import RESULT_NAME
 
 NO_INPUTS = ("/proc/", "/sys/", "/dev/")
 CACHES = (".pyc", ".nbi", ".nbc")

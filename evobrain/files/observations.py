@@ -14,12 +14,12 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from evobrain import limits
-from evobrain.encounters.data import NOT_A_NUMBER, Channel, same_name
 from evobrain.errors import InputError, listing
 from evobrain.files import roles
 from evobrain.files.columns import Column, named
 from evobrain.files.schema import Reading
 from evobrain.files.tables import TableFile
+from evobrain.foundations.channels import NOT_A_NUMBER, Channel, same_name
 
 UNNAMED = ("", "Unnamed: 0")  # the first column, in which R and pandas number the rows
 

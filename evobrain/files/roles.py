@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from evobrain.encounters.data import Channel
 from evobrain.errors import InputError
+from evobrain.foundations.channels import Channel
 
 COUNT_NAME = re.compile(r"counts?|freq(uency)?", re.IGNORECASE)
 WEIGHT_NAME = re.compile(r"weights?|wt|prob(ability)?|pmf|pr|[npw]", re.IGNORECASE)

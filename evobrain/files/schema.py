@@ -8,6 +8,8 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_valida
 from evobrain.errors import InputError, listing
 from evobrain.files.toml import lower_keys
 
+ROLES = 'To model an asymmetric game, make the roles states: give each a payoff matrix, a sense that tells them apart, and rival = { first = "second", second = "first" }'
+
 
 class Section(BaseModel):
     model_config = ConfigDict(strict=True, extra="forbid", frozen=True)

@@ -13,8 +13,8 @@ from typing import Any
 from xml.etree import ElementTree
 
 from evobrain import limits
-from evobrain.encounters.data import same_name
 from evobrain.errors import InputError, listing, unknown
+from evobrain.foundations.channels import same_name
 
 SUFFIXES = (".xlsx", ".xlsm")
 CELL = re.compile(rb'<(?:\w+:)?c r="([A-Z]+)(\d+)"[^>/]*>')  # one that holds something

@@ -7,7 +7,7 @@ squares). A general solver takes a thousand times longer to start than most of t
 import numpy as np
 from numpy.typing import NDArray
 
-from evobrain.machine import compiled
+from evobrain.foundations.compilation import compiled
 
 EMPTY = 1e-13  # radians; a cone no wider than this has no inside
 REDUNDANT = 1e-12  # radians; a wall this close to the cone of the others cuts nothing off

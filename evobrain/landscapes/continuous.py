@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 from evobrain.encounters.cells import Intervals
 from evobrain.encounters.genetics import Genetics
 from evobrain.encounters.intervals import points_within, switches
-from evobrain.encounters.probability import logarithm, posterior
 from evobrain.encounters.scoring import Scorer
+from evobrain.foundations.probability import logarithm, posterior
 from evobrain.landscapes.space import Space, unit
 from evobrain.landscapes.spanning import strictly_inside
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from evobrain.machine import compiled
+from evobrain.foundations.compilation import compiled
 
 TOGETHER = 1e-12  # breakpoints this close, relative to their size, are one that rounding has split
 TIE = 1e-12  # of the losses that a step trades against each other

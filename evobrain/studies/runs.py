@@ -12,16 +12,16 @@ from numpy.typing import NDArray
 
 from evobrain import limits
 from evobrain.errors import require_whole, unknown
+from evobrain.evolution.checkpoints import Checkpoint
+from evobrain.evolution.deap_adapters import Toolbox, own_entries, signature
 from evobrain.evolution.loop import Loop
 from evobrain.evolution.settings import SETTINGS, Settings
-from evobrain.evolution.stock import Toolbox, own_entries, signature
-from evobrain.files.checkpoints import Checkpoint
+from evobrain.files.disk import PathLike
 from evobrain.files.fingerprints import fingerprint
-from evobrain.files.results import PathLike
-from evobrain.machine import serial_blas
-from evobrain.randomness import resolve_seed
-from evobrain.studies import datasets
-from evobrain.studies.datasets import Progress
+from evobrain.foundations.compilation import serial_blas
+from evobrain.foundations.randomness import resolve_seed
+from evobrain.results import datasets
+from evobrain.results.datasets import Progress
 
 GENERATIONS_WITH_OWN_FITNESS = 1_000  # at most, by default, since nothing says when to stop
 

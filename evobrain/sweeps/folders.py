@@ -10,17 +10,15 @@ import xarray as xr
 
 from evobrain import limits
 from evobrain.errors import InputError, located
-from evobrain.files import bundles
 from evobrain.files.disk import read_text, replacing
 from evobrain.files.fingerprints import unreadable
-from evobrain.files.folders import OUTPUTS, SWEEP_NAME
 from evobrain.files.inputs import changed
-from evobrain.files.results import RESULT_NAME, save
 from evobrain.files.spreadsheets import save_csv
-from evobrain.files.versions import require_readable
+from evobrain.files.versions import FORMAT, require_readable
+from evobrain.results import archives
+from evobrain.results.folders import OUTPUTS, SWEEP_NAME
+from evobrain.results.saving import RESULT_NAME, write_result
 from evobrain.sweeps.tables import tidy_rows
-
-FORMAT = 2
 
 
 class Folder:
@@ -69,7 +67,7 @@ class Folder:
     def finished(self, seed: int) -> xr.Dataset | None:
         """A run saved earlier. A damaged one is simply made again."""
         try:
-            return bundles.unpack_result(self._run(seed)) if self._resuming else None
+            return archives.unpack_result(self._run(seed)) if self._resuming else None
         except InputError:
             return None
 
@@ -78,7 +76,7 @@ class Folder:
             draft.write_bytes(content)
 
     def finish(self, result: xr.Dataset) -> None:
-        save(result, self.path / RESULT_NAME, overwrite=True)
+        write_result(result, self.path / RESULT_NAME)
         for name, by_run in (("runs.csv", True), ("summary.csv", False)):
             save_csv(self.path / name, tidy_rows(result, by_run))
 
@@ -96,5 +94,5 @@ def _manifest(text: str) -> dict[str, Any]:
         found, held["inputs"] = int(held["format"]), dict(held.get("inputs", {}))
     except (ValueError, LookupError, TypeError):
         raise InputError("expected a sweep's description; this is something else, or damaged") from None
-    require_readable(found, FORMAT)
+    require_readable(found)
     return held

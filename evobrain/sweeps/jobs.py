@@ -13,10 +13,10 @@ import xarray as xr
 
 from evobrain.errors import InputError
 from evobrain.files import inputs
-from evobrain.files.bundles import pack_result
-from evobrain.machine import using_threads
-from evobrain.studies.index import call
+from evobrain.foundations.compilation import using_threads
+from evobrain.results.archives import pack_result
 from evobrain.sweeps.grid import Place
+from evobrain.sweeps.studies import call
 
 ALWAYS_KEPT = ("strategy", "ess")  # a contest's headline figures, when small
 SMALL, MOST_IN_EQUILIBRIA = 64, 2**14  # entries

@@ -15,12 +15,12 @@ from evobrain.files import inputs
 from evobrain.files.fingerprints import fingerprint, stands_for_code
 from evobrain.files.models import load
 from evobrain.files.versions import versions
-from evobrain.randomness import resolve_seed
-from evobrain.studies import datasets
-from evobrain.studies.index import OF_A_MODEL, option_names, study_named
+from evobrain.foundations.randomness import resolve_seed
+from evobrain.results import datasets
 from evobrain.sweeps.folders import Folder
 from evobrain.sweeps.grid import Grid, Place
 from evobrain.sweeps.jobs import Job, Outcome, outcome_of
+from evobrain.sweeps.studies import OF_A_MODEL, option_names, study_named
 from evobrain.sweeps.tables import OWN_NAMES, Gathering
 from evobrain.sweeps.workers import outcomes
 

@@ -9,8 +9,8 @@ import xarray as xr
 from numpy.typing import NDArray
 
 from evobrain.errors import InputError
-from evobrain.files.results import provenance
-from evobrain.studies.intervals import mean_and_interval, possible_range
+from evobrain.results.intervals import mean_and_interval, possible_range
+from evobrain.results.saving import provenance
 from evobrain.sweeps.grid import Grid, Place
 from evobrain.sweeps.jobs import SMALL, Outcome
 

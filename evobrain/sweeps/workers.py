@@ -18,7 +18,7 @@ import loky
 
 from evobrain import limits
 from evobrain.errors import require_whole
-from evobrain.machine import THREAD_NAME, thread_count
+from evobrain.foundations.compilation import THREAD_NAME, thread_count
 from evobrain.sweeps.clusters import Cluster
 from evobrain.sweeps.jobs import Job, Outcome, run_batch
 

@@ -9,9 +9,9 @@ import numpy as np
 import xarray as xr
 
 from evobrain.encounters.model import Encounter
-from evobrain.plots.policy import plot_policy
-from evobrain.plots.regret import plot_regret
-from evobrain.studies.evolve import evolve
+from evobrain.encounters.plots.policy import plot_policy
+from evobrain.encounters.plots.regret import plot_regret
+from evobrain.planning import evolve
 from evobrain.verification.checks import Check
 
 WORLDS, SEEDS_FOR_A_MODEL = 20, 10

@@ -8,10 +8,10 @@ import xarray as xr
 from matplotlib.figure import Figure
 
 from evobrain.encounters.model import Encounter
-from evobrain.plots.landscapes import plot_landscape, plot_peaks
-from evobrain.plots.scans import plot_rays
-from evobrain.studies.landscapes.scans import rays
-from evobrain.studies.routing import landscape
+from evobrain.landscapes.plots import plot_landscape, plot_peaks
+from evobrain.landscapes.plots.scans import plot_rays
+from evobrain.landscapes.studies.scans import rays
+from evobrain.routing import landscape
 from evobrain.verification.checks import Check
 from evobrain.verification.convergence import random_world
 

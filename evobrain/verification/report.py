@@ -11,9 +11,9 @@ import xarray as xr
 from matplotlib.figure import Figure
 
 from evobrain.files.disk import replacing
-from evobrain.files.folders import REPORT_NAME
-from evobrain.files.results import provenance
-from evobrain.plots.style import STYLE, save_figure
+from evobrain.results.folders import REPORT_NAME
+from evobrain.results.saving import provenance
+from evobrain.results.style import STYLE, save_figure
 from evobrain.verification.checks import Check
 
 PAGE = """<!DOCTYPE html>

@@ -8,10 +8,10 @@ import numpy as np
 import xarray as xr
 from matplotlib.figure import Figure
 
-from evobrain.contests.model import Contest
 from evobrain.files.models import load
-from evobrain.plots.shares import plot_shares
-from evobrain.studies.evolve import evolve
+from evobrain.games.model import Contest
+from evobrain.games.plots.shares import plot_shares
+from evobrain.planning import evolve
 from evobrain.verification.checks import Check
 
 RATIOS = (0.1, 0.25, 0.6, 0.8)  # V / C. One half would hide any bias

@@ -9,13 +9,14 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
-from evobrain.contests.model import Contest
+from evobrain.encounters.reading import load_encounter
 from evobrain.errors import InputError
-from evobrain.files.folders import claim, clear_beside_result
-from evobrain.files.models import load, load_encounter
-from evobrain.files.results import RESULT_NAME, save
-from evobrain.randomness import resolve_seed
-from evobrain.studies import datasets
+from evobrain.files.models import load
+from evobrain.foundations.randomness import resolve_seed
+from evobrain.games.model import Contest
+from evobrain.results import datasets
+from evobrain.results.folders import claim, clear_beside_result
+from evobrain.results.saving import RESULT_NAME, write_result
 from evobrain.verification import convergence, peaks, stability
 from evobrain.verification.checks import Check
 from evobrain.verification.report import write_report
@@ -61,7 +62,7 @@ def verify(
     attributes = datasets.attributes(model or "the three claims", asked, [])
     result = xr.Dataset(variables, {"check": np.array([check.name for check in checks], object)}, attributes)
     if folder:
-        save(result, folder / RESULT_NAME, overwrite=True)
+        write_result(result, folder / RESULT_NAME)
         clear_beside_result(folder)
         write_report(result, checks, folder)
     return result

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from evobrain.encounters.probability import logarithm, posterior
 from evobrain.encounters.senses import Sense, columns_of, log_likelihood
 from evobrain.encounters.terms import Terms
+from evobrain.foundations.probability import logarithm, posterior
 
 
 @dataclass(frozen=True, eq=False)

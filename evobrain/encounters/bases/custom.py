@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from evobrain.encounters.data import Channel, decode
 from evobrain.encounters.terms import Terms
 from evobrain.errors import InputError
+from evobrain.foundations.channels import Channel, decode
 
 BasisFunction = Callable[[dict[str, NDArray]], Any]
 

@@ -8,8 +8,8 @@ from itertools import combinations, combinations_with_replacement, groupby
 import numpy as np
 from numpy.typing import NDArray
 
-from evobrain.encounters.data import Channel, number_text
 from evobrain.encounters.terms import Terms
+from evobrain.foundations.channels import Channel, number_text
 
 FARTHEST = 1e12  # spreads from the centre; readings are clipped here so that powers stay finite
 MOST_CANCELLED = 6  # digits that the powers of a sense far from zero may lose

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evobrain.encounters.cells import interval_at
-from evobrain.encounters.data import positions
 from evobrain.encounters.terms import Terms
+from evobrain.foundations.channels import positions
 
 
 @dataclass(frozen=True, eq=False)

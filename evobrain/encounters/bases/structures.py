@@ -7,10 +7,10 @@ from numpy.typing import NDArray
 
 from evobrain.encounters.bases.formulas import Formula
 from evobrain.encounters.bases.symbols import Alphabet, world_rows
-from evobrain.encounters.data import positions
 from evobrain.encounters.model import Encounter
 from evobrain.encounters.terms import Terms
 from evobrain.errors import InputError
+from evobrain.foundations.channels import positions
 from evobrain.information.partitions import dense, size, vote
 
 

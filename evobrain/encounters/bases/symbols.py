@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evobrain.encounters.cells import Cells, Sample
-from evobrain.encounters.data import MISSING, Channel, positions
 from evobrain.encounters.model import Encounter
+from evobrain.foundations.channels import MISSING, Channel, positions
 from evobrain.information.partitions import Rows
 
 BINS = 4

@@ -8,19 +8,18 @@ import xarray as xr
 from numpy.typing import NDArray
 
 from evobrain import limits
-from evobrain.contests import verdict
-from evobrain.contests.census import Census
-from evobrain.contests.model import Contest
-from evobrain.contests.stability import ESS, INVADABLE, classified
-from evobrain.contests.tracing import equilibrium_near
 from evobrain.encounters.bases.fitting import default_basis, fit_basis
 from evobrain.encounters.cells import Intervals, Sample
 from evobrain.encounters.genetics import Genetics
 from evobrain.encounters.terms import Terms
 from evobrain.errors import InputError, require_whole
 from evobrain.evolution.operators import at_least
-from evobrain.studies import datasets
-from evobrain.studies.contests import results
+from evobrain.games import results, verdict
+from evobrain.games.genotypes import Genotypes
+from evobrain.games.model import Contest
+from evobrain.games.stability import ESS, INVADABLE, classified
+from evobrain.games.tracing import equilibrium_near
+from evobrain.results import datasets
 from evobrain.studies.runs import Run
 
 # Where a mixed ESS is a polymorphism, drift blurs it by about 1 / sqrt(population).
@@ -72,7 +71,7 @@ class ContestRun(Run):
             "squares": np.zeros((len(model.states), actions)),  # likewise, of P(action | state)
         }
         self.chances = model.joint.sum(axis=0)
-        self._counted: tuple[int, Census] | None = None
+        self._counted: tuple[int, Genotypes] | None = None
         details = self.details(basis=self.basis.spec, encounters=encounters)
         self.request = datasets.request("evolve", model, **details)
 
@@ -153,12 +152,12 @@ class ContestRun(Run):
         run = results.result(model, self.request, variables, self._notes(judged, stability), **axes)
         return run.assign_attrs(basis=self.basis.name)
 
-    def _census(self, genomes: NDArray, generation: int) -> Census:
+    def _census(self, genomes: NDArray, generation: int) -> Genotypes:
         if self._counted is None or self._counted[0] != generation:
-            self._counted = generation, Census.of(self.terms, self.genetics.by_action(genomes))
+            self._counted = generation, Genotypes.of(self.terms, self.genetics.by_action(genomes))
         return self._counted[1]
 
-    def _expected(self, census: Census) -> NDArray:
+    def _expected(self, census: Genotypes) -> NDArray:
         return self.terms.totaller(self.model.G(census.strategy))(census.weights).take(census.kind)
 
     def _theory(self, strategy: NDArray) -> tuple[NDArray, str, NDArray, dict[str, Any]]:

@@ -9,10 +9,10 @@ from evobrain import limits
 from evobrain.encounters.bases.fitting import fit_basis
 from evobrain.encounters.bases.units import in_plain_units
 from evobrain.encounters.genetics import Genetics
+from evobrain.encounters.studies.named_brains import named
 from evobrain.errors import InputError, located, require_between, require_whole
 from evobrain.evolution.loop import Loop
 from evobrain.landscapes.breakout import Breakout, Subspace
-from evobrain.studies.encounters.named_brains import named
 
 GENE_RATE = 0.001
 

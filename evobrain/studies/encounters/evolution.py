@@ -11,17 +11,18 @@ from evobrain.encounters.bases.fitting import fit_basis
 from evobrain.encounters.brains import Brain
 from evobrain.encounters.genetics import Genetics
 from evobrain.encounters.model import Encounter
+from evobrain.encounters.results import encounter_result
 from evobrain.encounters.scoring import Regret, Scorer
+from evobrain.encounters.studies.score import holdout_figures, regret_figures
 from evobrain.errors import require_switch
 from evobrain.evolution.settings import mutation_sizes
+from evobrain.foundations.compilation import serial_blas
+from evobrain.foundations.randomness import resolve_seed
 from evobrain.landscapes.breakout import Breakout
-from evobrain.machine import serial_blas
-from evobrain.randomness import resolve_seed
-from evobrain.studies import datasets
+from evobrain.landscapes.regret_split import split_note, split_regret
+from evobrain.results import datasets
 from evobrain.studies.champions import ChampionRun
 from evobrain.studies.encounters.confinement import Confinement
-from evobrain.studies.encounters.regret_split import split_note, split_regret
-from evobrain.studies.encounters.score import holdout_figures, regret_figures
 from evobrain.studies.encounters.trails import Trail
 
 
@@ -104,4 +105,4 @@ class EncounterRun(ChampionRun):
         }
         if not variables["converged"] and not self.own_fitness and split["basis_regret"] != 0:
             notes.append(split_note(split, confined=not (self.genetics.whole or self.breakout)))
-        return datasets.result(self.model, brain, self.request, variables, notes, generation=generations)
+        return encounter_result(self.model, brain, self.request, variables, notes, generation=generations)

@@ -7,13 +7,13 @@ import xarray as xr
 from numpy.typing import NDArray
 
 from evobrain.evolution.settings import mutation_sizes
-from evobrain.lifetimes.arena import arena_for
-from evobrain.lifetimes.model import Environment, Lifetime
-from evobrain.lifetimes.optimum import optimum, span
-from evobrain.lifetimes.seen import reward_scale
-from evobrain.studies import datasets
+from evobrain.results import datasets
+from evobrain.sequential import results
+from evobrain.sequential.arena import arena_for
+from evobrain.sequential.mdp import reward_scale
+from evobrain.sequential.model import Environment, Lifetime
+from evobrain.sequential.optimum import optimum, span
 from evobrain.studies.champions import ChampionRun
-from evobrain.studies.lifetimes import results
 
 CONVERGED = 1e-3  # of optimum - blind
 
@@ -63,7 +63,7 @@ class LifetimeRun(ChampionRun):
         shape = {"action": len(self.model.actions)} if arena.labels else {}
         shape["function"] = len(arena.functions)
         variables = {
-            **results.yardsticks(self.model, self.best),
+            **results.baselines(self.model, self.best),
             "optimum": self.optimum,
             "upper_bound": self.optimum + self.doubt,
             "blind": self.blind,

@@ -10,10 +10,10 @@ from numpy.typing import NDArray
 
 from evobrain.encounters.brains import Brain
 from evobrain.encounters.model import Encounter
+from evobrain.encounters.results import encounter_result
 from evobrain.encounters.scoring import Scorer
-from evobrain.studies import datasets
+from evobrain.encounters.studies.score import holdout_figures
 from evobrain.studies.champions import ChampionRun
-from evobrain.studies.encounters.score import holdout_figures
 
 
 class DesignRun(ChampionRun):
@@ -54,7 +54,7 @@ class DesignRun(ChampionRun):
             "founder_choice": ("datum", self._choice(self.brain(self.history.champions[0]))),
         }
         generations = np.arange(self.loop.generation + 1)
-        return datasets.result(
+        return encounter_result(
             self.model, brain, self.request, variables, own_notes + notes, generation=generations
         )
 

@@ -11,14 +11,15 @@ from evobrain import limits
 from evobrain.encounters.bases.fitting import fit_basis
 from evobrain.encounters.cells import Cells, Sample
 from evobrain.encounters.genetics import Genetics
+from evobrain.encounters.lives.growth import best_hedge, geometric_mean, growth_of
+from evobrain.encounters.lives.habitats import Habitat, conduct_on
+from evobrain.encounters.lives.offspring import lowest_life
 from evobrain.encounters.model import Encounter
+from evobrain.encounters.results import encounter_result
 from evobrain.errors import InputError, require_between
 from evobrain.evolution.operators import at_least
-from evobrain.lives.growth import best_hedge, geometric_mean, growth_of
-from evobrain.lives.habitats import Habitat, conduct_on
-from evobrain.lives.offspring import lowest_life
-from evobrain.machine import serial_blas
-from evobrain.studies import datasets
+from evobrain.foundations.compilation import serial_blas
+from evobrain.results import datasets
 from evobrain.studies.lives.populations import PopulationRun, checked_encounters, distinct, share, stake
 
 
@@ -109,7 +110,7 @@ class StochasticRun(PopulationRun):
             )
         labels = {"generation": np.arange(last + 1), "function": self.basis.labels()}
         # A saved Brain would choose by argmax, so the result holds none.
-        run = datasets.result(self.model, None, self.request, variables, notes, **labels)
+        run = encounter_result(self.model, None, self.request, variables, notes, **labels)
         return run.assign_attrs(basis=self.basis.name)
 
     def _sampling_error(self, weights: NDArray) -> float:

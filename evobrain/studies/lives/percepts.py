@@ -9,10 +9,10 @@ from evobrain import limits
 from evobrain.encounters.bases.fitting import fit_basis
 from evobrain.encounters.brains import Brain
 from evobrain.encounters.cells import Sample
+from evobrain.encounters.lives.percepts import Perception, best_free_map, least_ordered_regret
 from evobrain.encounters.model import Encounter
 from evobrain.errors import InputError, require_whole
-from evobrain.lives.percepts import Perception, best_free_map, least_ordered_regret
-from evobrain.studies import datasets
+from evobrain.results import datasets
 from evobrain.studies.lives.designs import DesignRun
 
 MUTATION_SIZES = (0.01, 10.0)  # a boundary needs small steps, and a change of percept or action a leap

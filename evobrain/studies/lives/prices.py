@@ -11,12 +11,12 @@ from evobrain import limits
 from evobrain.encounters.bases.fitting import fit_basis
 from evobrain.encounters.brains import Brain
 from evobrain.encounters.genetics import Genetics
+from evobrain.encounters.lives.habitats import Habitat
+from evobrain.encounters.lives.knockouts import knocked_out, sense_named
 from evobrain.encounters.model import Encounter
 from evobrain.encounters.scoring import Regret, Scorer, optimum_error
 from evobrain.errors import InputError, listing, require_between
-from evobrain.lives.habitats import Habitat
-from evobrain.lives.knockouts import knocked_out, sense_named
-from evobrain.studies import datasets
+from evobrain.results import datasets
 from evobrain.studies.lives.designs import DesignRun
 
 

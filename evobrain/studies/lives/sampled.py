@@ -8,16 +8,18 @@ import xarray as xr
 from numpy.typing import NDArray
 
 from evobrain.encounters.bases.fitting import fit_basis
+from evobrain.encounters.brain_files import brain_text
 from evobrain.encounters.brains import Brain
+from evobrain.encounters.evolving.schedules import Schedule
 from evobrain.encounters.genetics import Genetics
+from evobrain.encounters.lives.habitats import Habitat
+from evobrain.encounters.lives.offspring import lowest_life
 from evobrain.encounters.model import Encounter
+from evobrain.encounters.results import encounter_result
 from evobrain.encounters.scoring import Scorer
+from evobrain.encounters.studies.score import holdout_figures, regret_figures
 from evobrain.evolution.operators import at_least
-from evobrain.files.brains import basis_text
-from evobrain.lives.habitats import Habitat
-from evobrain.lives.offspring import lowest_life
-from evobrain.studies import datasets
-from evobrain.studies.encounters.score import holdout_figures, regret_figures
+from evobrain.results import datasets
 from evobrain.studies.lives.populations import (
     GENERATIONS,
     PopulationRun,
@@ -26,7 +28,6 @@ from evobrain.studies.lives.populations import (
     share,
     stake,
 )
-from evobrain.studies.lives.schedules import Schedule
 
 WORLDS_KEPT = 16  # so that a schedule that cycles builds each once
 
@@ -99,7 +100,7 @@ class SampledRun(PopulationRun):
         notes = self._notes(world, scorer.share(brain.unseen), figures)
         generations = np.arange(self.loop.generation + 1)
         if not self.schedule.steps:
-            return datasets.result(world, brain, self.request, variables, notes, generation=generations)
+            return encounter_result(world, brain, self.request, variables, notes, generation=generations)
 
         # The brain's functions are those of the founders' world, whose data may be others.
         values = np.array([self.schedule.at(generation) for generation in generations.tolist()])
@@ -108,8 +109,8 @@ class SampledRun(PopulationRun):
             "weights": (("action", "function"), brain.weights),
         }
         labels = {"parameter": list(self.schedule.steps), "function": brain.functions}
-        run = datasets.result(world, None, self.request, variables, notes, generation=generations, **labels)
-        return run.assign_attrs(basis=self.basis.name, brain=basis_text(brain.channels, brain.basis))
+        run = encounter_result(world, None, self.request, variables, notes, generation=generations, **labels)
+        return run.assign_attrs(basis=self.basis.name, brain=brain_text(brain, with_weights=False))
 
     def _make_habitat(self, values: tuple[float, ...]) -> Habitat:
         world = self.home if values == self.schedule.at(0) else self.schedule.world(values)

@@ -11,16 +11,17 @@ from evobrain.encounters.bases.beliefs import Posterior
 from evobrain.encounters.bases.fitting import fit_basis
 from evobrain.encounters.bases.lookups import Lookup
 from evobrain.encounters.bases.structures import Structure
+from evobrain.encounters.brain_files import brain_text
+from evobrain.encounters.brains import Brain
 from evobrain.encounters.genetics import Genetics
+from evobrain.encounters.lives.offspring import lowest_life
+from evobrain.encounters.lives.samplers import BATCH, Draw, Sampler
 from evobrain.encounters.lotteries import Lotteries
 from evobrain.encounters.stakes import viable_actions
 from evobrain.errors import InputError
+from evobrain.evolution.deap_adapters import signature
 from evobrain.evolution.operators import at_least
-from evobrain.evolution.stock import signature
-from evobrain.files.brains import basis_text
-from evobrain.lives.offspring import lowest_life
-from evobrain.lives.samplers import BATCH, Draw, Sampler
-from evobrain.studies import datasets
+from evobrain.results import datasets
 from evobrain.studies.lives.populations import PopulationRun, checked_encounters, distinct, share
 
 SCORING_BATCHES = 16
@@ -122,7 +123,10 @@ class SamplerRun(PopulationRun):
             "function": self.basis.labels(),
         }
         attributes = datasets.attributes(self.outline, self.request, notes)
-        attributes |= {"basis": self.basis.name, "brain": basis_text(self.sampler.channels, self.basis)}
+        attributes |= {
+            "basis": self.basis.name,
+            "brain": brain_text(Brain(self.sampler.channels, self.basis, weights[0]), with_weights=False),
+        }
         return datasets.dataset(variables, coordinates, attributes)
 
     def _scoring_sample(self) -> Any:

@@ -1,1 +1,0 @@
-"""For each topic, `summary(result)` for people and `record(result)` for JSON."""

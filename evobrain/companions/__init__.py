@@ -1,0 +1,1 @@
+"""Four systems beside the core, which imports none of them."""

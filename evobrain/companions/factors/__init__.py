@@ -1,0 +1,1 @@
+"""Abstraction factors, and partial information decomposition (PID)."""

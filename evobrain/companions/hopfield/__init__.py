@@ -1,0 +1,1 @@
+"""Weber's self-optimising Hopfield networks, and drives as a controller."""

@@ -1,0 +1,1 @@
+"""Legg's universal intelligence, estimated on random programs."""

@@ -1,0 +1,1 @@
+"""Bennett's tasks: weakness, the stack and generalisation."""

@@ -1,0 +1,1 @@
+"""Sampled fitness, growth rates, priors, and senses that are lost or coarsened."""

@@ -1,0 +1,47 @@
+"""What a brain does with new sense data."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import xarray as xr
+
+from evobrain.encounters.brain_files import load_brain
+from evobrain.encounters.brains import Brain
+from evobrain.errors import located, unknown
+from evobrain.files.disk import PathLike
+from evobrain.files.observations import read_observations
+from evobrain.files.schema import Reading, validated
+from evobrain.foundations.channels import decode
+
+TABLE_OPTIONS = ("columns", "decimal", "encoding", "missing", "sheet")
+
+
+def act(
+    brain: Brain | xr.Dataset | PathLike, readings: Any, *, allow_unseen: bool = False, **table: Any
+) -> xr.Dataset:
+    """The brain's `action` on each row of a table file, a DataFrame or {sense: readings}.
+
+    For a file, the other keywords are those of [table]: columns, decimal, encoding, missing and sheet.
+    """
+    brain, is_file = load_brain(brain), isinstance(readings, str | os.PathLike)
+    for name in table.keys() - set(TABLE_OPTIONS if is_file else ()):
+        raise unknown("option", name, ["allow_unseen", *TABLE_OPTIONS * is_file])
+    if not is_file:
+        return xr.Dataset({"action": ("row", brain.act(readings, allow_unseen=allow_unseen))})
+    channels = brain.channels
+    kinds = {
+        "senses": [channel.name for channel in channels],
+        "numeric": [channel.name for channel in channels if channel.levels is None],
+        "categorical": [channel.name for channel in channels if channel.levels is not None],
+    }
+    with located(readings):
+        own = (
+            {"missing": channels[0].missing} if channels else {}
+        )  # those of the table that the brain came from
+        reading = validated(Reading, own | table | kinds | {"weight": False, "ignore_case": False})
+        rows = read_observations(Path(readings).expanduser(), reading)
+        columns = dict(zip(kinds["senses"], decode(rows.channels, rows.data).values(), strict=True))
+        actions = np.broadcast_to(brain.act(columns, allow_unseen=allow_unseen), len(rows.lines)).copy()
+        return xr.Dataset({"action": ("row", actions)}, {"line": ("row", rows.lines)})

@@ -1,1 +1,0 @@
-"""Lifetimes: environments in which actions have consequences (Legg)."""

@@ -1,1 +1,0 @@
-"""Environments that are random programs, and the universal intelligence measure over them."""

@@ -1,1 +1,0 @@
-"""Hopfield brains: weighted clauses as a network that relaxes, learns and acts."""

@@ -1,0 +1,1 @@
+"""What every result shares: Datasets, provenance, saving, summaries and the style of figures."""

@@ -1,0 +1,1 @@
+"""Sequential decisions: MDPs, POMDPs and bandits, in which actions shape what follows."""

@@ -1,0 +1,1 @@
+"""The questions that users ask of an environment. Each returns a Dataset."""

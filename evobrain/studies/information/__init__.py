@@ -1,1 +1,0 @@
-"""The studies of information: the hierarchy of factors, editing by it, and the atoms."""

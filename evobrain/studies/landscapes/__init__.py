@@ -1,1 +1,0 @@
-"""Studies of the fitness landscape of an encounter."""

@@ -1,1 +1,0 @@
-"""Studies of Hopfield networks and other minimal minds."""

@@ -1,1 +1,0 @@
-"""Bennett's tasks: vocabularies, weakness, the stack, and policies as brains."""
