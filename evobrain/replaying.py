@@ -12,31 +12,57 @@ from evobrain.encounters.genetics import Genetics
 from evobrain.encounters.model import Encounter
 from evobrain.encounters.senses import Listed
 from evobrain.errors import InputError
+from evobrain.evolution.assembly import code_in
 from evobrain.files.disk import PathLike
 from evobrain.files.fingerprints import fingerprint, stands_for_code
 from evobrain.files.inputs import changed
 from evobrain.files.models import load
 from evobrain.files.versions import versions
+from evobrain.games.states import encounter_at
 from evobrain.results import datasets
 from evobrain.results.saving import load_result, provenance
-from evobrain.studies.runs import code_in
+from evobrain.sweeps.grid import Grid
 from evobrain.sweeps.studies import WITHOUT_A_MODEL, call, study_named
 
 
 def replay(result: xr.Dataset | PathLike, *, model: Any = None, **code: Any) -> xr.Dataset:
-    """Run a result's study again, with its model, settings and seed. `difference` compares the two.
+    """Run a result's study again, with its model, settings and seed.
 
-    Files hold no code, so pass again by keyword any function or toolbox that the study was given.
-    Pass `model` if its table has moved.
+    Parameters
+    ----------
+    result : xarray.Dataset or path
+        A result, or a saved one.
+    model : optional
+        The model, if its table has moved or if it was built in Python.
+    **code
+        Files hold no code, so pass again any function, toolbox or other object that the study was
+        given.
+
+    Returns
+    -------
+    xarray.Dataset
+        `difference` compares it with the first.
+
+    Examples
+    --------
+    >>> run = eb.evolve("berries", seed=1)
+    >>> eb.replay(run).identical(run)
+    True
     """
     result = load_result(result)
     made = provenance(result)
     options = {**made.get("settings", {}), **({"seed": made["seed"]} if "seed" in made else {})}
     if made["study"] == "sweep":
         options |= {"study": made["of"], **{key: made[key] for key in ("vary", "replicates", "keep")}}
+        options |= {"vary": {"python": "dict"}} if "vary" in made.get("code", {}) else {}
     if made.get("operators"):
         options["toolbox"] = {"python": "Toolbox"}
-    if "brain" in result.attrs and "basis" in options:
+    if (
+        "brain" in result.attrs
+        and "basis" in options
+        and "new_genes" not in options
+        and result.attrs.get("kind") != "environment"
+    ):
         options["basis"] = _basis(result, options["basis"])
     if made["study"] in ("score", "implied_prior"):
         options["brain"] = load_brain(result) if "brain" in result.attrs else {"python": "Brain"}
@@ -53,6 +79,13 @@ def replay(result: xr.Dataset | PathLike, *, model: Any = None, **code: Any) -> 
     study = study_named(made["study"])
     if made["study"] in WITHOUT_A_MODEL:
         return study(**options)
+    if "model" in made.get("code", {}):  # a function that builds models, or that draws encounters
+        if not callable(model):
+            raise InputError(
+                "model: it was a function and is not saved; pass it again, as eb.replay(result, model=...)"
+            )
+        _require_same_inputs(made, options, {"model": model})
+        return study(model, **options)
     if model is not None and "table" in options:  # a bare table, and no model, has moved
         return study(model, **options)
     world = _model(result, made, model) if made["model"] or model else None
@@ -66,8 +99,11 @@ def _require_same_inputs(made: dict[str, Any], options: dict[str, Any], code: di
         return
     for name, value in code.items():
         then = made.get("code", {}).get(name) or options.get(name)
+        value = Grid.checked(value, 1, 0).objects if name == "vary" else value
         if name in made.get("code", {}) or (
-            made["study"] in ("sweep", "compare") and name != "environments" and stands_for_code(then)
+            made["study"] in ("sweep", "compare")
+            and name not in ("environments", "vary")
+            and stands_for_code(then)
         ):
             now = (
                 code_in(name, value)
@@ -116,6 +152,8 @@ def _model(result: xr.Dataset, made: dict[str, Any], given: Any) -> Any:
             result, made["model"], needs_outcomes="encounters" in made.get("settings", {})
         )
     model = load(made["recipe"] if given is None else given)
+    if "at" in made["model"] and "at" not in model.description:
+        model = encounter_at(model, made["model"]["at"])
     then, now = (
         _without_paths(description) for description in (made["model"], datasets.request("", model)["model"])
     )

@@ -15,7 +15,18 @@ from evobrain.results.saving import load_result, write_result
 def save(item: xr.Dataset | Brain, path: PathLike, *, overwrite: bool = False) -> Path:
     """Write a result as netCDF or a brain as JSON, whole or not at all.
 
-    A file that holds anything else is kept, and refused, unless `overwrite`.
+    Parameters
+    ----------
+    item : xarray.Dataset or Brain
+        What to save.
+    path : path
+        Where.
+    overwrite : bool
+        Replace something else that is already there.
+
+    Returns
+    -------
+    pathlib.Path
     """
     path = Path(path).expanduser()
     if not isinstance(item, xr.Dataset | Brain):

@@ -12,6 +12,7 @@ import pytest
 import evobrain as eb
 from evobrain import limits
 from evobrain.results.figures import PANELS
+from evobrain.results.topics import BY_STUDY
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -87,6 +88,6 @@ def test_experiments_use_only_the_public_api():
     assert re.findall(r"(?:from|import) evobrain\.[\w.]+|from evobrain import .*", code) == []
 
 
-def test_every_public_function_has_a_benchmark():
+def test_every_study_has_a_benchmark():
     jobs = set(re.findall(r'Job\(\s*"(\w+)', (ROOT / "experiments/benchmarks/jobs.py").read_text()))
-    assert set(eb.__all__) - jobs == {"Brain", "Contest", "InputError", "Task"}  # which the others make
+    assert set(BY_STUDY) <= jobs

@@ -21,7 +21,7 @@ class BadInput(click.ClickException):
 TOPICS = {
     title: import_module(f"evobrain.{module}")
     for title, module in {
-        "Brains in a world": "encounters.commands",
+        "Brains in a world": "runs.commands",
         "Landscapes": "landscapes.commands",
         "Contests": "games.commands",
         "Sequential decisions": "sequential.commands",

@@ -7,6 +7,8 @@ from typing import Any
 
 import click
 
+from evobrain.evolution.options import OPTIONS, Option
+
 Command = Callable[..., Any]
 
 
@@ -58,7 +60,7 @@ delivery = together(
 study_options = together(click.argument("model"), parameters, delivery)
 
 
-def _basis(context: click.Context, option: click.Parameter, given: tuple[str, ...]) -> Any:
+def _one_or_assignments(context: click.Context, option: click.Parameter, given: tuple[str, ...]) -> Any:
     return (
         given[0] if len(given) == 1 and "=" not in given[0] else assignments(context, option, given) or None
     )
@@ -87,97 +89,48 @@ def _prices(context: click.Context, option: click.Parameter, given: tuple[str, .
 basis = click.option(
     "--basis",
     multiple=True,
-    callback=_basis,
+    callback=_one_or_assignments,
     metavar="B",
     help="table, linear, pairs, polynomial:DEGREE, fourier:N, radial:N, posterior, factors, synergy or constant; or ACTION=B, repeated for each action.",
 )
 
-evolution = together(
-    basis,
-    click.option("--population", type=int, help="Brains in a generation.  [default: 256]"),
-    click.option(
-        "--generations", type=int, help="Run exactly this many.  [default: until converged, at most 10000]"
-    ),
-    seed,
-    click.option("--algorithm", metavar="ga|cma", help="A genetic algorithm or CMA-ES.  [default: ga]"),
-    click.option(
-        "--selection", metavar="NAME", help="tournament, truncation or proportional.  [default: tournament]"
-    ),
-    click.option("--tournament-size", type=int, help="Entrants in each tournament.  [default: 4]"),
-    click.option("--truncation", type=float, help="The share that breeds under truncation.  [default: 0.25]"),
-    click.option(
-        "--baseline", type=float, help="The fitness that leaves no offspring under proportional selection."
-    ),
-    click.option("--elite", type=int, help="The fittest few, copied unchanged.  [default: 1]"),
-    click.option("--crossover/--no-crossover", default=None, help="Uniform crossover.  [default: on]"),
-    click.option("--mutation-size", type=float, help="A mutation's standard deviation.  [default: varied]"),
-    click.option("--mutation-rate", type=float, help="The chance that a weight mutates.  [default: varied]"),
-    click.option("--founders", metavar="BRAIN", help="Every founder is a copy of this brain."),
-    click.option(
-        "--subspace",
-        type=int,
-        metavar="K",
-        help="Confine the population to K random directions of the weights.",
-    ),
-    click.option(
-        "--new-genes", metavar="B", help="A larger basis, whose other functions may arise as new genes."
-    ),
-    click.option(
-        "--gene-rate", type=float, help="The chance that a child gains or loses one.  [default: 0.001]"
-    ),
-    click.option("--gene-cost", type=float, help="What each costs in fitness.  [default: 0]"),
-    click.option(
-        "--split",
-        is_flag=True,
-        default=None,
-        help="Find the best brain that the basis allows, even if that takes long.",
-    ),
-    click.option(
-        "--trace", is_flag=True, default=None, help="Record the population's path through the landscape."
-    ),
-    click.option(
-        "--encounters", type=int, metavar="N", help="Each brain lives N sampled encounters a generation."
-    ),
-    click.option(
-        "--schedule",
-        multiple=True,
-        callback=_schedule,
-        metavar="NAME=G:V,...",
-        help="A parameter's value V from generation G on.",
-    ),
-    click.option(
-        "--shared",
-        is_flag=True,
-        default=None,
-        help="One state for each whole generation; choice is then stochastic.",
-    ),
-    click.option(
-        "--stochastic", is_flag=True, default=None, help="Brains choose by chance, with weights for the odds."
-    ),
-    click.option(
-        "--price",
-        "prices",
-        multiple=True,
-        callback=_prices,
-        metavar="SENSE=COST",
-        help="A sense that brains may do without, and its cost.",
-    ),
-    click.option(
-        "--percepts",
-        type=int,
-        metavar="K",
-        help="Brains see the sense through K percepts, whose boundaries evolve.",
-    ),
-    click.option("--boundaries", type=int, metavar="B", help="The number of those boundaries."),
-    click.option("--ordered", is_flag=True, default=None, help="Percepts keep the order of the sense."),
-)
 
-lifetime = together(
-    click.option("--horizon", type=int, metavar="H", help="In an environment, a life has H actions."),
-    click.option("--discount", type=float, help="Replaces the environment's own."),
-    click.option(
-        "--sees-reward/--blind-to-reward", default=None, help="Whether the agent perceives its rewards."
-    ),
+def declared(*names: str) -> Callable[[Command], Command]:
+    """These options of an evolution, from their one declaration."""
+    return together(
+        *(_declared(name, *OPTIONS[name]) for name in names if OPTIONS[name][1].typed_as is not None)
+    )
+
+
+def _declared(name: str, kind: Any, option: Option) -> Any:
+    flag, text = (
+        f"--{name.replace('_', '-')}",
+        option.help + f"  [default: {option.default}]" * bool(option.default),
+    )
+    if option.typed_as == "on/off":
+        return click.option(f"{flag}/{OFF.get(name, f'--no-{name}')}", default=None, help=text)
+    if kind is bool:
+        return click.option(flag, is_flag=True, default=None, help=text)
+    if name in REPEATED:
+        flag, read = REPEATED[name]
+        return click.option(flag, name, multiple=True, callback=read, metavar=option.typed_as, help=text)
+    typed = kind if kind in (int, float) else float if option.typed_as == "FLOAT" else str
+    return click.option(
+        flag, type=typed, metavar=option.typed_as or "|".join(option.choices) or None, help=text
+    )
+
+
+OFF = {"sees_reward": "--blind-to-reward"}
+REPEATED = {"schedule": ("--schedule", _schedule), "prices": ("--price", _prices)}
+
+evolution = together(basis, declared(*OPTIONS))
+lifetime = declared("horizon", "discount", "sees_reward")
+at = click.option(
+    "--at",
+    multiple=True,
+    callback=_one_or_assignments,
+    metavar="ACTION=SHARE",
+    help="In a contest, the population's strategy; repeat it, or name one action.  [default: the ESS]",
 )
 
 table_file = together(

@@ -10,7 +10,7 @@ import evobrain as eb
 if TYPE_CHECKING:
     import xarray as xr
 
-    from evobrain.studies.runs import Run
+    from evobrain.evolution.run import Run
 
 
 def keywords(options: dict[str, Any]) -> dict[str, Any]:
@@ -37,20 +37,22 @@ def run_study(
 
 
 def run_evolution(
-    plan: Callable[..., "Run"], as_json: bool, out: Path | None, overwrite: bool, **options: Any
+    assemble: Callable[..., "Run"], as_json: bool, out: Path | None, overwrite: bool, **options: Any
 ) -> None:
     """An evolution may be long, so it claims its folder first and keeps a checkpoint there."""
     from evobrain.cli import output
+    from evobrain.evolution.assembly import assembled
     from evobrain.evolution.checkpoints import Checkpoint
     from evobrain.results.folders import CHECKPOINT_NAME, claim
-    from evobrain.studies.runs import planned
 
     destination = output.Destination(out, overwrite, resuming=True)
     checkpoint = Checkpoint(out / CHECKPOINT_NAME, overwrite=overwrite) if out else None
-    run = planned(plan, keywords(options), checkpoint)
+    run = assembled(assemble, keywords(options), checkpoint)
     if out:
         claim(out, run.request, overwrite, resuming=True)
-    with output.progress_bar(lambda now, _: f"Generation {now:,}, {run.regret:.3g} to go") as progress:
+    with output.progress_bar(
+        lambda now, _: f"Generation {now:,}, {run.verdict.regret:.3g} to go"
+    ) as progress:
         result = run.run(progress, checkpoint)
     destination.deliver(result, as_json)
     if checkpoint:

@@ -30,9 +30,18 @@ from evobrain.results.saving import load_result
 
 
 def load_brain(source: xr.Dataset | Brain | PathLike, *, basis: Any = None) -> Brain:
-    """A saved brain, or the best brain of a result: evolved for `evolve`, optimal for `solve`.
+    """Open a saved brain, or the best brain of a result: evolved for `evolve`, optimal for `solve`.
 
-    A basis that is a Python function is not saved, so pass it again as `basis`.
+    Parameters
+    ----------
+    source : path, result or Brain
+        Where the brain is.
+    basis : function or dict, optional
+        A basis that is a Python function is not saved, so pass it again.
+
+    Returns
+    -------
+    Brain
     """
     if isinstance(source, Brain):
         brain = source
@@ -63,6 +72,7 @@ def brain_text(brain: Brain, with_weights: bool = True) -> str:
         "format": FORMAT,
         **plain,
         "softmax": brain.softmax,
+        "memory": brain.memory,
         "channels": channels,
         "basis": basis,
     }
@@ -88,7 +98,7 @@ def parse_brain(text: str, weights: Any = None) -> Brain:
                 raise ValueError(part.name)
             if not isinstance(part, Custom):  # arrays of the wrong shape fail here, and not in use
                 part.terms(np.zeros((1, len(channels))))
-        brain = Brain(channels, basis, weights, record.get("softmax") is True)
+        brain = Brain(channels, basis, weights, record.get("softmax") is True, str(record.get("memory", "")))
         # A file names these twice, so a slip in either shows. Format 1 gave standardised senses plain names.
         labels = (in_plain_units(basis) if record["format"] == 1 else basis).labels()
         if "functions" in record and (record["actions"], record["functions"]) != (

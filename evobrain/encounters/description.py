@@ -57,6 +57,12 @@ def summary(result: xr.Dataset) -> Parts:
         parts += ["", verdict(_verdict(result), result["converged"])]
     if "optimal_strategy" in result and "datum" in result.coords and result.sizes["datum"] <= MOST_DATA:
         parts += ["", _strategies(result)]
+    if "front_fitness" in result:
+        front = (
+            (str(count), f"{value:.6g}")
+            for count, value in columns(result, "front_functions", "front_fitness")
+        )
+        parts += ["", table(("functions used", "the best fitness found"), front)]
     if "policy" in result:
         parts += ["", heading("The optimal policy"), result.attrs["policy_in_words"]]
         small = (
@@ -77,6 +83,8 @@ def record(result: xr.Dataset) -> dict[str, Any]:
         }
     if "optimal_strategy" in result and "datum" in result.coords:
         fields |= {name: nested(result[name]) for name in ("strategy", "optimal_strategy")}
+    if "front_fitness" in result:
+        fields |= {name: result[name] for name in ("front_functions", "front_fitness")}
     if "kept" in result:
         fields["kept"] = nested(result["kept"])
     return fields
@@ -95,7 +103,7 @@ def _strategies(result: xr.Dataset) -> Table:
 
 
 def _title(result: xr.Dataset) -> str:
-    counts = {name: result.sizes[name] for name in ("state", "sense", "action")} | {
+    counts = {name: result.sizes[name] for name in ("state", "sense", "action") if name in result.sizes} | {
         "row": int(result.get("rows", 0))
     }
     words = {
@@ -125,7 +133,7 @@ def _values(result: xr.Dataset) -> Table:
             continue
         if name in result and not result[name].dims and math.isfinite(result[name]):
             if name == "mean" and "spread" in result:
-                meaning = "the population, over the last half of the run"
+                meaning = "the population, averaged over time"
             rows.append((label, shown(result[name]) + plus_or_minus(result.get(f"{name}_error")), meaning))
     return figures(rows)
 

@@ -16,12 +16,13 @@ from evobrain.foundations.compilation import serial_blas
 
 
 class Genetics:
-    """A genome is each action's genes in turn, one for each of that action's functions."""
+    """A genome is each action's genes in turn, one for each of that action's functions.
 
-    whole = True  # whether the genes reach every brain of the basis
+    Given `directions` among such genomes, it has a gene for each of those instead.
+    """
 
-    def __init__(self, model: Encounter, basis: Basis) -> None:
-        self.model, self.basis = model, basis
+    def __init__(self, model: Encounter, basis: Basis, directions: NDArray | None = None) -> None:
+        self.model, self.basis, self.directions = model, basis, directions
         self._standard = [standardised(part) for part in basis.parts]
         self._to_own_units = list(map(Rescaling, self._standard, basis.parts))
         with serial_blas():
@@ -31,16 +32,23 @@ class Genetics:
         self.terms = Terms.joined([part.terms for part in self._parts])
         self._shape = (-1, len(model.actions), self.terms.functions)
         self._shared = basis.shared
-        self.genes = self.terms.functions * (len(model.actions) if basis.shared else 1)
+        self.genes = self.breadth if directions is None else len(directions)
         self._totals = self.terms.totaller(-model.solution.loss, offset=model.reference[1].optimum)
 
-    def __reduce__(self) -> tuple[type, tuple[Encounter, Basis]]:
-        return Genetics, (self.model, self.basis)  # compiled kernels do not travel
+    def __reduce__(self) -> tuple[type, tuple[Encounter, Basis, NDArray | None]]:
+        return Genetics, (self.model, self.basis, self.directions)  # compiled kernels do not travel
+
+    @property
+    def whole(self) -> bool:
+        """Whether the genes reach every brain of the basis."""
+        return self.directions is None
 
     @property
     def sparse(self) -> bool:
         """Whether a typical gene bears on only a small share of the data."""
-        return self.terms.is_identity or self.terms.functions >= 16 * self.terms.values.shape[1]
+        return self.whole and (
+            self.terms.is_identity or self.terms.functions >= 16 * self.terms.values.shape[1]
+        )
 
     @property
     def exact(self) -> bool:
@@ -49,10 +57,11 @@ class Genetics:
 
     def fitness(self, genomes: NDArray) -> NDArray:
         """Exact on the model's cells."""
-        return self._totals(self.by_action(genomes))
+        return self._totals(self.by_action(self._expanded(genomes)))
 
     def weights(self, genomes: NDArray) -> NDArray:
         """(brains, actions, functions), on the functions of the basis itself."""
+        genomes = self._expanded(genomes)
         if self._shared:
             return self._to_own_units[0](self._parts[0].weights(self.by_action(genomes)))
         blocks = np.split(genomes, np.flatnonzero(np.diff(self._owner)) + 1, axis=1)
@@ -72,6 +81,15 @@ class Genetics:
 
     def centred(self, genomes: NDArray) -> NDArray:
         """Without what is added to every action alike, which changes no choice."""
+        if self.directions is None:
+            return self._centred(genomes)
+        effective = self._centred(self.directions)
+        return np.nan_to_num(genomes) @ effective @ np.linalg.pinv(effective, rtol=1e-9)
+
+    def _expanded(self, genomes: NDArray) -> NDArray:
+        return genomes if self.directions is None else genomes @ self.directions
+
+    def _centred(self, genomes: NDArray) -> NDArray:
         if not self._shared:
             return genomes
         genes = self.by_action(genomes)
@@ -109,13 +127,14 @@ class Genetics:
         matrix, actions = terms.matrix(), np.arange(len(self.model.actions))
         owner = actions.repeat(terms.functions) if self._shared else self._owner
         owned = (owner == actions[:, None]).astype(float)
-        return np.tile(matrix, len(actions) if self._shared else 1)[:, None, :] * (owned - owned[0])
+        leads = np.tile(matrix, len(actions) if self._shared else 1)[:, None, :] * (owned - owned[0])
+        return leads if self.directions is None else leads @ self.directions.T
 
     def by_action(self, genomes: NDArray) -> NDArray:
         if self._shared:
             return genomes.reshape(self._shape)
         spread = np.zeros((len(genomes), *self._shape[1:]), genomes.dtype)
-        spread[:, self._owner, np.arange(self.genes)] = genomes
+        spread[:, self._owner, np.arange(self.breadth)] = genomes
         return spread
 
     @cached_property

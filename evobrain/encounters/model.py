@@ -24,6 +24,30 @@ MOST_LISTED = 2**20  # combinations of readings; more are sampled
 
 @dataclass(frozen=True, eq=False)
 class Encounter:
+    """A world of one decision: states, senses, actions and payoffs.
+
+    Get one from `load`, `from_table` or `Encounter.from_arrays`.
+
+    Attributes
+    ----------
+    states : tuple of str
+        The states of the world.
+    actions : tuple of str
+        What a brain can do.
+    prior : array (states,)
+        The chance of each state.
+    payoff : array (states, actions)
+        Averaged over outcomes.
+    channels : tuple
+        The senses, each with a `name` and any `levels`.
+
+    Examples
+    --------
+    >>> world = eb.Encounter.from_arrays([0.5, 0.5], [[1, 0], [0, 1]], [[1, 0], [0, 1]])
+    >>> float(eb.solve(world)["optimum"])
+    1.0
+    """
+
     name: str
     states: tuple[str, ...]
     actions: tuple[str, ...]

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evobrain.encounters.bases.fitting import Basis
+from evobrain.encounters.brains import Brain
 from evobrain.encounters.cells import Intervals, Sample
 from evobrain.encounters.lines import Probes, pieces
 from evobrain.encounters.model import Encounter
@@ -17,6 +18,7 @@ from evobrain.encounters.switches import smooth_switches, switches
 from evobrain.encounters.terms import Terms
 from evobrain.errors import unknown
 from evobrain.foundations.channels import Channel, same_name, translate
+from evobrain.foundations.probability import softmax_chances
 
 RESOLUTION = 1e-9  # of what the best brain can lose: a sliver worth less can lie between a sample's points
 
@@ -29,6 +31,10 @@ class Regret:
     @property
     def interval(self) -> tuple[float, float]:
         return max(0.0, self.value - STUDENT * self.error), self.value + STUDENT * self.error
+
+    @property
+    def value_and_bound(self) -> tuple[float, float]:
+        return self.value, self.interval[1]
 
 
 class Scorer:
@@ -60,6 +66,15 @@ class Scorer:
             else:
                 return Regret(float(self.regrets(weights[None])[0]))
         return self._scored[key]
+
+    def regret_of(self, brain: Brain) -> Regret:
+        """Along a continuous sense, a softmax brain's chances are taken at the middle of each interval."""
+        if not brain.softmax:
+            return self.regret(brain.weights)
+        losses = (softmax_chances(self._terms.scores(brain.weights)) * self.loss).sum(axis=1)
+        return Regret(
+            float(losses.sum()), standard_error(self.cells, losses) if isinstance(self.cells, Sample) else 0.0
+        )
 
     def regrets(self, weights: NDArray) -> NDArray:
         """Those of many brains, on one set of probes or one sample."""

@@ -7,6 +7,7 @@ from deap import cma
 from numpy.typing import NDArray
 
 from evobrain import limits
+from evobrain.evolution.breeding import MUTATE, Breeding
 from evobrain.foundations.randomness import seeded_globals
 
 LEARNED = ("centroid", "sigma", "pc", "ps", "C", "B", "diagD", "BD", "update_count")
@@ -16,7 +17,7 @@ class _Sample(np.ndarray):
     fitness: float
 
 
-class CovarianceAdaptation:
+class CovarianceAdaptation(Breeding):
     """CMA-ES from the founders' distribution, begun afresh when it stalls or degenerates.
 
     Fitness ignores the scale of the weights and is flat almost everywhere, so left alone the
@@ -36,7 +37,7 @@ class CovarianceAdaptation:
         self.genes, self.population = genes, population
         self._begin()
 
-    def breed(self, genomes: NDArray, fitness: NDArray, stream: int) -> NDArray:
+    def breed(self, genomes: NDArray, fitness: NDArray, generation: int, stream: int) -> NDArray:
         samples = list(genomes.astype(float).view(_Sample))
         for sample, value in zip(samples, fitness.tolist(), strict=True):
             sample.fitness = value
@@ -46,8 +47,8 @@ class CovarianceAdaptation:
         self.best = max(self.best, fitness.max())
         if self.stalled > 100 + self.genes or not self._healthy():
             self._begin()
-        with seeded_globals(stream):
-            return np.array(self.strategy.generate(np.asarray), np.float32)
+        with seeded_globals(stream + MUTATE):
+            return np.array(self.strategy.generate(np.asarray), np.float32, order="C")
 
     def state(self) -> dict[str, NDArray]:
         learned = {name: np.asarray(getattr(self.strategy, name)) for name in LEARNED}

@@ -1,7 +1,7 @@
 """Stock DEAP operators, and users' own, fitted to the whole-population loop."""
 
 import random
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any, TypeVar
 
@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from evobrain.errors import InputError
 from evobrain.evolution.guards import Selection, Variation, name_of
-from evobrain.evolution.individuals import Individual, finite
+from evobrain.evolution.individuals import finite, individuals_of
 from evobrain.foundations.randomness import seeded_globals
 
 Operator = Callable[..., Any]
@@ -42,33 +42,44 @@ ENTRIES = ("select", "mate", "mutate", "evaluate")
 def whole_population(operator: Marked) -> Marked:
     """Mark an operator as one that works on arrays of (individuals, genes), not on DEAP individuals.
 
-    select(fitness, count, rng) -> indices      mate(parents, rng) -> children
-    evaluate(genomes) -> fitness                mutate(genomes, rng) -> genomes
+    Parameters
+    ----------
+    operator : function
+        select(fitness, count, rng) gives indices; mate(parents, rng) gives children; mutate(genomes,
+        rng) gives genomes; evaluate(genomes) gives fitness.
+
+    Returns
+    -------
+    function
+        The same operator.
     """
     vars(operator)["whole_population"] = True  # Toolbox.register copies this to its partial
     return operator
 
 
-def replace_operators(toolbox: Toolbox, own: Toolbox, crossover: float) -> None:
-    """Register each entry of `own` in place of the default, seeded and with its results checked."""
-    entries = own_entries(own)
-    if not entries:
-        raise InputError(f"toolbox: expected a DEAP Toolbox with any of {', '.join(ENTRIES)}")
-    adapters: dict[str, Operator] = {
-        "select": _select,
-        "mate": partial(_mate, crossover),
-        "mutate": _mutate,
-        "evaluate": partial(_evaluate, own.map),
-    }
-    for name, operator in entries.items():
-        for names, reason in REFUSED.items():
-            if name_of(operator) in names:
-                raise InputError(f"{name}: {name_of(operator)} {reason}")
+def replace_operators(toolbox: Toolbox, own: Mapping[str, Operator], crossover: float) -> None:
+    """Register each of the `own` operators in place of the default, seeded and with its results checked."""
+    adapters: dict[str, Operator] = {"select": _select, "mate": partial(_mate, crossover), "mutate": _mutate}
+    for name, operator in own.items():
+        require_usable(name, operator)
         toolbox.register(name, adapters[name], operator)
 
 
+def require_usable(name: str, operator: Operator) -> None:
+    for names, reason in REFUSED.items():
+        if name_of(operator) in names:
+            raise InputError(f"{name}: {name_of(operator)} {reason}")
+
+
 def own_entries(toolbox: Toolbox | None) -> dict[str, Operator]:
-    return {name: getattr(toolbox, name) for name in ENTRIES if hasattr(toolbox, name)}
+    entries = {name: getattr(toolbox, name) for name in ENTRIES if hasattr(toolbox, name)}
+    if toolbox is not None and not entries:
+        raise InputError(f"toolbox: expected a DEAP Toolbox with any of {', '.join(ENTRIES)}")
+    return entries
+
+
+def own_evaluation(toolbox: Toolbox) -> Operator:
+    return partial(_evaluate, toolbox.map, toolbox.evaluate)
 
 
 def signature(operator: Any) -> str:
@@ -85,26 +96,20 @@ def signature(operator: Any) -> str:
     return f"{signature(operator.func)}({', '.join([*map(signature, operator.args), *keywords])})"
 
 
-def _takes_arrays(operator: Operator) -> bool:
+def takes_arrays(operator: Operator) -> bool:
     return getattr(operator, "whole_population", False)
-
-
-def _individuals(genomes: NDArray) -> list[Individual]:
-    return list(map(Individual, genomes.tolist()))
 
 
 def _select(operator: Operator, genomes: NDArray, fitness: NDArray, count: int, stream: int) -> NDArray:
     with seeded_globals(stream):
-        if _takes_arrays(operator):
+        if takes_arrays(operator):
             chosen = finite(
                 "select", operator(fitness.copy(), count, np.random.default_rng(stream)), (count,)
             )
             if not np.isin(chosen, np.arange(len(fitness))).all():
                 raise InputError(f"select: expected indices from 0 to {len(fitness) - 1}")
             return chosen.astype(np.int64)
-        individuals = _individuals(genomes)
-        for individual, value in zip(individuals, fitness.tolist(), strict=True):
-            individual.fitness.values = (value,)
+        individuals = individuals_of(genomes, fitness)
         places = {id(individual): place for place, individual in enumerate(individuals)}
         found = [places[id(one)] for one in Selection(operator)(individuals, count) if id(one) in places]
     if len(found) != count:
@@ -116,11 +121,11 @@ def _mate(
     chance: float, operator: Operator, genomes: NDArray, parents: NDArray, children: NDArray, stream: int
 ) -> None:
     with seeded_globals(stream):
-        if _takes_arrays(operator):
+        if takes_arrays(operator):
             made = operator(genomes[parents], np.random.default_rng(stream))
             uncrossed = np.array([random.random() >= chance for _ in parents[::2]]).repeat(2)[: len(parents)]
         else:
-            made, uncrossed = _individuals(genomes[parents]), np.zeros(len(parents), bool)
+            made, uncrossed = individuals_of(genomes[parents]), np.zeros(len(parents), bool)
             for i in range(0, len(made) - 1, 2):
                 if random.random() < chance:
                     made[i : i + 2] = _returned("mate", Variation("mate", operator)(made[i], made[i + 1]), 2)
@@ -130,22 +135,24 @@ def _mate(
 
 def _mutate(operator: Operator, genomes: NDArray, stream: int) -> None:
     with seeded_globals(stream):
-        if _takes_arrays(operator):
+        if takes_arrays(operator):
             made = operator(genomes, np.random.default_rng(stream))
         else:
             made = [
                 _returned("mutate", Variation("mutate", operator)(individual), 1)[0]
-                for individual in _individuals(genomes)
+                for individual in individuals_of(genomes)
             ]
     genomes[:] = finite("mutate", made, genomes.shape, np.float32)
 
 
 def _evaluate(each: Operator, operator: Operator, genomes: NDArray, generation: int, stream: int) -> NDArray:
     with seeded_globals(stream):
-        if _takes_arrays(operator):
+        if takes_arrays(operator):
             fitness = operator(genomes.copy())
         else:
-            fitness = [_returned("evaluate", value, 1)[0] for value in each(operator, _individuals(genomes))]
+            fitness = [
+                _returned("evaluate", value, 1)[0] for value in each(operator, individuals_of(genomes))
+            ]
     return finite("evaluate", fitness, (len(genomes),))
 
 

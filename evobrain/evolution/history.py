@@ -11,10 +11,10 @@ BUFFERED = 2**15  # fitness values; summarising many generations at once costs f
 class History:
     """The best fitness so far, the population's mean and median, and the genomes that set records."""
 
-    def __init__(self, population: int, keep_all_champions: bool) -> None:
+    def __init__(self, population: int, keep_all_records: bool) -> None:
         self.best = -np.inf
-        self.champions: dict[int, NDArray] = {}  # by generation; at least the first and the latest
-        self._keep_all = keep_all_champions
+        self.records: dict[int, NDArray] = {}  # by generation; at least the first and the latest
+        self._keep_all = keep_all_records
         self._buffer = np.empty((max(1, BUFFERED // population), population))
         self._summaries: list[NDArray] = []
         self._count = 0
@@ -31,27 +31,27 @@ class History:
             self._leaders.append(fitness[leader])
         elif fitness[leader := int(fitness.argmax())] <= self.best:
             return False
-        if len(self.champions) > 1 and (self._leaders or not self._keep_all):
-            self.champions.popitem()
-        self.best, self.champions[generation] = float(fitness[leader]), genomes[leader].copy()
+        if len(self.records) > 1 and (self._leaders or not self._keep_all):
+            self.records.popitem()
+        self.best, self.records[generation] = float(fitness[leader]), genomes[leader].copy()
         return True
 
-    def memory(self) -> dict[str, NDArray]:
+    def state(self) -> dict[str, NDArray]:
         return {
             "summaries": np.array(self._summaries).reshape(-1, 3, len(self._buffer)),
             "buffer": self._buffer[: (self._count - 1) % len(self._buffer) + 1],
             "best": np.array(self.best),
             "leaders": np.array(self._leaders),
-            "records": np.array(list(self.champions)),
-            "champions": np.array(list(self.champions.values())),
+            "records": np.array(list(self.records)),
+            "champions": np.array(list(self.records.values())),
         }
 
-    def recall(self, memory: Mapping[str, NDArray]) -> None:
-        self._summaries, self.best = list(memory["summaries"]), float(memory["best"])
-        self._leaders = list(memory.get("leaders", ()))
-        self._buffer[: len(memory["buffer"])] = memory["buffer"]
-        self._count = len(self._summaries) * len(self._buffer) + len(memory["buffer"])
-        self.champions = dict(zip(memory["records"].tolist(), memory["champions"], strict=True))
+    def restore(self, state: Mapping[str, NDArray]) -> None:
+        self._summaries, self.best = list(state["summaries"]), float(state["best"])
+        self._leaders = list(state.get("leaders", ()))
+        self._buffer[: len(state["buffer"])] = state["buffer"]
+        self._count = len(self._summaries) * len(self._buffer) + len(state["buffer"])
+        self.records = dict(zip(state["records"].tolist(), state["champions"], strict=True))
 
     def latest(self) -> NDArray:
         return self._buffer[(self._count - 1) % len(self._buffer)].copy()

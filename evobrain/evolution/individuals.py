@@ -31,6 +31,13 @@ class Individual(list[float]):
         return clone
 
 
+def individuals_of(genomes: NDArray, fitness: NDArray | None = None) -> list[Individual]:
+    individuals = list(map(Individual, genomes.tolist()))
+    for individual, value in zip(individuals, [] if fitness is None else fitness.tolist(), strict=False):
+        individual.fitness.values = (value,)
+    return individuals
+
+
 def finite(what: str, values: Any, shape: tuple[int, ...], dtype: type = np.float64) -> NDArray:
     """What a user's code returned, as an array. A NaN would displace the best individual."""
     try:

@@ -3,7 +3,6 @@
     select(genomes, fitness, count, stream) -> indices of parents
     mate(genomes, parents, children, stream)     fills `children`
     mutate(genomes, stream)                      in place
-    evaluate(genomes, generation, stream) -> fitness
 
 `stream` is an integer that fixes the operator's random numbers.
 """
@@ -21,7 +20,7 @@ from evobrain.evolution.settings import Settings
 from evobrain.foundations.compilation import in_parallel
 
 
-def default_toolbox(settings: Settings, evaluate: Callable[..., NDArray]) -> base.Toolbox:
+def default_toolbox(settings: Settings) -> base.Toolbox:
     selections: dict[str, Callable[..., NDArray]] = {
         "tournament": partial(tournament, int(settings.tournament_size)),
         "truncation": partial(truncation, settings.truncation),
@@ -31,7 +30,6 @@ def default_toolbox(settings: Settings, evaluate: Callable[..., NDArray]) -> bas
     toolbox.register("select", selections[settings.selection])
     toolbox.register("mate", uniform_crossover, float(settings.crossover))
     toolbox.register("mutate", gaussian_mutation, *settings.mutation_sizes, settings.mutation_rate)
-    toolbox.register("evaluate", evaluate)
     return toolbox
 
 
@@ -40,7 +38,7 @@ def tournament(size: int, genomes: NDArray, fitness: NDArray, count: int, stream
 
 
 def truncation(share: float, genomes: NDArray, fitness: NDArray, count: int, stream: int) -> NDArray:
-    """Parents drawn evenly from the fittest share, with ties at the cut broken by lot."""
+    """Parents drawn evenly from the fittest share, with ties at the cut broken at random."""
     rng = np.random.default_rng(stream)
     shuffled = rng.permutation(len(fitness))
     breeders = shuffled[fittest(fitness[shuffled], max(1, round(share * len(fitness))))]

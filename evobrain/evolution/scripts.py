@@ -49,6 +49,18 @@ class ScriptToolbox(base.Toolbox):
             super().register(alias, function, *arguments, **options)
 
 
+def stock_toolbox(selection: str, mutation_rate: float, mates: bool = True) -> base.Toolbox:
+    """Only operators that DEAP ships. `selection` names one."""
+    toolbox = base.Toolbox()
+    toolbox.register(
+        "select", getattr(tools, selection), **({"tournsize": 3} if selection == "selTournament" else {})
+    )
+    if mates:
+        toolbox.register("mate", tools.cxUniform, indpb=0.5)
+    toolbox.register("mutate", tools.mutGaussian, mu=0, sigma=2, indpb=mutation_rate)
+    return toolbox
+
+
 def _founder(genes: int) -> Individual:
     return Individual(random.gauss(0, 1) for _ in range(genes))
 

@@ -1,29 +1,30 @@
-"""What a user can set about evolution, with the defaults."""
+"""How a population is bred: the user's options, over the defaults that the parts of a run ask for."""
 
-from collections.abc import Collection, Mapping
-from dataclasses import dataclass, fields
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, fields
 from typing import Any
 
 import numpy as np
 
-from evobrain import limits
-from evobrain.errors import InputError, require_between, require_whole, unknown
+from evobrain.errors import InputError, require_between, require_whole
+from evobrain.evolution.options import DEAP_ALGORITHMS
 
-ALGORITHMS = ("ga", "cma")
-# What a user's own operator makes idle
+# The settings that a user's own operator replaces
 REPLACED = {
     "select": ("selection", "tournament_size", "truncation", "baseline"),
     "mutate": ("mutation_size", "mutation_rate"),
 }
 # Each selection, with the setting that tunes it
 SELECTIONS = {"tournament": "tournament_size", "truncation": "truncation", "proportional": "baseline"}
+# DEAP's algorithms handle one individual at a time, so their default populations are no larger than these.
+MOST_FOR_DEAP = dict.fromkeys(DEAP_ALGORITHMS, 512) | {"nsga2": 64}
 
 
 def mutation_sizes(sparse: bool) -> tuple[float, float]:
     """The default range, where founders' weights have size 1.
 
-    A gene that bears on few data must be able to leap past rivals that have drifted away. Where all bear
-    on all, a leap drives rare actions extinct.
+    A gene that bears on few data must be able to leap past rivals that have drifted away. Where every
+    gene bears on all the data, a leap drives rare actions extinct.
     """
     return (0.5, 20.0) if sparse else (0.2, 2.0)
 
@@ -34,28 +35,22 @@ class Settings:
     population: int = 256
     selection: str = "tournament"
     tournament_size: int = 4
-    truncation: float = 0.25  # the share that breeds
-    baseline: float | None = None  # the fitness that leaves no offspring; None: the generation's lowest
+    truncation: float = 0.25
+    baseline: float | None = None  # None: the generation's lowest fitness
     elite: int = 1
-    crossover: float = 1.0  # the chance for each pair; True and False will do
-    mutation_size: float | tuple[float, float] = mutation_sizes(sparse=False)  # a pair is a range
+    crossover: float = 1.0
+    mutation_size: float | tuple[float, float] = mutation_sizes(sparse=False)
     mutation_rate: float | None = None  # None: varied from child to child
+    offspring: int = 0
     replaced: tuple[str, ...] = ()  # the operators that are the user's own
+    needs_baseline: bool = False  # whether the baseline describes the world, and not only selection
 
     def __post_init__(self) -> None:
-        if self.algorithm not in ALGORITHMS:
-            raise unknown("algorithm", self.algorithm, ALGORITHMS)
-        if self.selection not in SELECTIONS:
-            raise unknown("selection", self.selection, SELECTIONS)
-        require_whole("population", self.population, 4 if self.algorithm == "cma" else 2, limits.POPULATION)
-        require_whole("tournament_size", self.tournament_size, 1, limits.TOURNAMENT)
+        if self.algorithm == "cma" and self.population < 4:
+            raise InputError(f"population: expected a whole number from 4 for cma, got {self.population}")
+        if self.algorithm == "eaMuCommaLambda" and self.offspring < self.population:
+            raise InputError(f"offspring: expected at least the population, {self.population:,}")
         require_whole("elite", self.elite, 0, self.population - 1)
-        require_between("truncation", self.truncation, 0, 1)
-        require_between("crossover", self.crossover, 0, 1)
-        if self.mutation_rate is not None:
-            require_between("mutation_rate", self.mutation_rate, 0, 1)
-        if self.baseline is not None:
-            require_between("baseline", self.baseline, -limits.MAGNITUDE, limits.MAGNITUDE)
         sizes = self.mutation_size if isinstance(self.mutation_size, tuple | list) else [self.mutation_size]
         for size in sizes:
             require_between("mutation_size", size, 0, 1e6)
@@ -63,24 +58,19 @@ class Settings:
             raise InputError(f"mutation_size: expected a number or (smallest, largest) above 0, got {sizes}")
 
     @classmethod
-    def chosen(
-        cls,
-        given: Mapping[str, Any],
-        defaults: Mapping[str, Any],
-        own: Collection[str] = (),
-        needs_baseline: bool = False,
-    ) -> "Settings":
-        """The user's settings over a study's defaults. One that would be ignored is refused."""
-        given = {name: value for name, value in given.items() if value is not None}
-        settings = cls(
-            **{**defaults, **({"crossover": 1.0} if "mate" in own else {}), **given}, replaced=tuple(own)
+    def chosen(cls, options: Mapping[str, Any], defaults: Mapping[str, Any], own: Any = ()) -> "Settings":
+        """`own` names the user's operators. A setting that would be ignored is refused."""
+        given = {name: options[name] for name in SETTINGS if name in options}
+        values = {**defaults, **({"crossover": 1.0} if "mate" in own else {}), **given}
+        usual = values.get("population", cls.population)
+        population = given.get(
+            "population", min(usual, MOST_FOR_DEAP.get(values.get("algorithm", ""), usual))
         )
-        method = "the cma algorithm" if settings.algorithm == "cma" else f"{settings.selection} selection"
-        for name in sorted(given.keys() & settings.unused - ({"baseline"} if needs_baseline else set())):
-            cause = next(
-                (f"your own {operator}" for operator in own if name in REPLACED.get(operator, ())), method
-            )
-            raise InputError(f"{name} has no effect with {cause}; leave it out")
+        settings = cls(
+            **{"offspring": 2 * population, **values, "population": population}, replaced=tuple(own)
+        )
+        for name in sorted(given.keys() & settings.unused):
+            raise InputError(f"{name} has no effect with {settings.unused[name]}; leave it out")
         if "mate" in own and not settings.crossover:
             raise InputError("your own mate has no effect without crossover; leave one of them out")
         return settings
@@ -96,11 +86,27 @@ class Settings:
         return float(sizes[0]), float(sizes[-1])
 
     @property
-    def unused(self) -> set[str]:
-        if self.algorithm == "cma":
-            return set(SETTINGS) - {"algorithm", "population"}
-        idle = {name for selection, name in SELECTIONS.items() if selection != self.selection}
-        return idle.union(*(REPLACED.get(operator, ()) for operator in self.replaced))
+    def unused(self) -> dict[str, str]:
+        """Each setting that has no effect, with the cause."""
+        causes = {
+            name: f"{self.selection} selection" for kind, name in SELECTIONS.items() if kind != self.selection
+        }
+        for operator in self.replaced:
+            causes |= dict.fromkeys(REPLACED.get(operator, ()), f"your own {operator}")
+        ignored = {
+            "ga": ["offspring"],
+            "cma": SETTINGS[2:],
+            "eaSimple": ["elite", "offspring"],
+            "nsga2": ["elite", *REPLACED["select"]],
+        }.get(self.algorithm, ["elite"])
+        causes |= dict.fromkeys(ignored, f"the {self.algorithm} algorithm")
+        return {
+            name: cause for name, cause in causes.items() if name != "baseline" or not self.needs_baseline
+        }
+
+    @property
+    def used(self) -> dict[str, Any]:
+        return {name: value for name, value in asdict(self).items() if name in SETTINGS - self.unused.keys()}
 
 
-SETTINGS = [field.name for field in fields(Settings) if field.name != "replaced"]
+SETTINGS = [field.name for field in fields(Settings)][:-2]

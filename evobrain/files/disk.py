@@ -14,7 +14,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-import charset_normalizer
+from bs4 import UnicodeDammit
 
 from evobrain import limits
 from evobrain.errors import InputError
@@ -41,11 +41,13 @@ def read_text(path: Path, most_bytes: int, encoding: str | None = None) -> str:
         raise InputError(
             "expected text, but this is a workbook or an archive; a workbook must be an .xlsx file"
         )
-    encodings = [encoding] if encoding else ["utf_8", "utf_16", "cp1252"]
-    match = charset_normalizer.from_bytes(content, cp_isolation=encodings, threshold=1.0).best()
-    if match is None:
+    encodings = [encoding.lower()] if encoding else ["utf-8", "windows-1252"]
+    text = UnicodeDammit(
+        content, user_encodings=encodings
+    )  # a byte-order mark decides, or else the first that fits
+    if content and text.original_encoding not in (*encodings, text.detector.sniffed_encoding or ""):
         raise InputError(f"expected text in {encoding or 'UTF-8, UTF-16 or Windows-1252'}")
-    return unicodedata.normalize("NFC", str(match))  # an accent can be typed in two ways
+    return unicodedata.normalize("NFC", text.unicode_markup or "")  # an accent can be typed in two ways
 
 
 @contextmanager

@@ -6,7 +6,7 @@ from typing import Any, Literal
 import pydantic_core
 
 
-def jsonable(value: Any, non_finite: Literal["null", "strings", "constants"] = "constants") -> Any:
+def jsonable(value: Any, non_finite: Literal["null", "constants"] = "constants") -> Any:
     """Arrays become lists, and fractions and paths text. `non_finite` says what NaN and infinity become."""
     return json.loads(pydantic_core.to_json(value, inf_nan_mode=non_finite, fallback=_listed))
 

@@ -7,7 +7,13 @@ from evobrain.files.toml import read_toml
 
 
 def models() -> xr.Dataset:
-    """The description and source of each model in the catalogue."""
+    """List the catalogue.
+
+    Returns
+    -------
+    dict
+        The description and source of each model.
+    """
     written = {name: read_toml(path) for name, path in catalogue.paths().items()}
     texts = {key: ("model", [model[key] for model in written.values()]) for key in ("description", "source")}
     return xr.Dataset(texts, {"model": list(written)})

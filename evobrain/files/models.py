@@ -4,11 +4,12 @@ Each topic builds its own kind from the recipe, which is the model as written wi
 """
 
 import dataclasses
+import json
 import os
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias, cast
 
 from evobrain import catalogue, limits
 from evobrain.errors import InputError, listing, located, unknown
@@ -31,20 +32,46 @@ BUILDERS = {
     "contest": "evobrain.games.reading:build_contest",
     "environment": "evobrain.sequential.reading:build_environment",
 }
+CONTEST_AT = "evobrain.games.states:encounter_at"
 TABLE_ADVICE = "a table needs a model file, with [table] naming it and its state column, and [actions] giving the payoffs"
 
 
 def load(model: ModelLike, /, **parameters: float | str) -> Model:
-    """Read a model."""
+    """Read a model.
+
+    Parameters
+    ----------
+    model : path, catalogue name, dict or model
+        A model file, or the same structure built in Python.
+    **parameters
+        Values that replace the model's own.
+
+    Returns
+    -------
+    Encounter, Contest or Environment
+
+    Examples
+    --------
+    >>> eb.load("hawk-dove", V=1, C=4).actions
+    ('hawk', 'dove')
+    """
     if is_built(model):
-        if parameters and model.recipe is None:  # type: ignore[union-attr]
-            raise InputError(f"{model.name}: a model built from arrays or a DataFrame has no parameters")  # type: ignore[union-attr]
-        return load(model.recipe, **parameters) if parameters else model  # type: ignore[union-attr, arg-type, return-value]
+        return _with_parameters(model, parameters) if parameters else cast("Model", model)
     if isinstance(model, Mapping):
         return _built(None, Path(), validate(model), parameters)
     path = find(model)
     with located(model):
         return _built(unpacked(path).stem, path.parent, validate(_read(path)), parameters)
+
+
+def _with_parameters(model: Any, parameters: Mapping[str, Any]) -> Model:
+    """A contest that was taken at a population state stays at it."""
+    if model.recipe is None:
+        raise InputError(f"{model.name}: a model built from arrays or a DataFrame has no parameters")
+    changed = load(model.recipe, **parameters)
+    return (
+        resolve_name(CONTEST_AT)(changed, model.description["at"]) if "at" in model.description else changed
+    )
 
 
 def is_built(model: Any) -> bool:
@@ -95,4 +122,10 @@ def _built(name: str | None, folder: Path, written: ModelFile, overrides: Mappin
         recipe["table"]["file"] = (
             folder / Path(written.table.file.replace("\\", "/")).expanduser()
         ).as_posix()
-    return resolve_name(BUILDERS[kind])(jsonable(recipe, "strings"))
+    return resolve_name(BUILDERS[kind])(_as_json(recipe))
+
+
+def _as_json(recipe: dict[str, Any]) -> Any:
+    """JSON has no infinity, so that becomes the word that a model file has for it."""
+    words = {"Infinity": "inf", "-Infinity": "-inf", "NaN": float("nan")}
+    return json.loads(json.dumps(jsonable(recipe)), parse_constant=words.get)

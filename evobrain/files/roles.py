@@ -84,7 +84,7 @@ def names_rows(
         running = distinct and (np.ptp(values) == rows - 1 or not np.ptp(values - places))
         evident = bool(running) and rows > FEW_ROWS
         nearly = distinct and rows > FEW_ROWS and (np.ptp(values) < 2 * rows or (np.diff(values) > 0).all())
-        doubtful = nearly or (rows > 3 and rest is not None and _counts_up(values))
+        doubtful = bool(nearly) or (rows > 3 and rest is not None and _counts_up(values))
     if evident and rest is not None:
         return True
     if evident or doubtful:

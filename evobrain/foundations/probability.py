@@ -39,3 +39,9 @@ def posterior(prior: NDArray, log_likelihood: NDArray) -> NDArray:
     log_joint = np.where(np.isneginf(log_joint).all(axis=0), log_prior, log_joint)
     joint = np.exp(log_joint - log_joint.max(axis=0))
     return joint / joint.sum(axis=0)
+
+
+def softmax_chances(scores: NDArray) -> NDArray:
+    """In proportion to exp of the scores along the last axis."""
+    odds = np.exp(scores - scores.max(axis=-1, keepdims=True))
+    return odds / odds.sum(axis=-1, keepdims=True)

@@ -38,3 +38,8 @@ def seeded_globals(stream: int) -> Iterator[None]:
         finally:
             random.setstate(python_state)
             np.random.set_state(numpy_state)
+
+
+def storable_seed(seed: int) -> int | str:
+    """netCDF has no integers beyond 64 bits."""
+    return seed if seed < 2**63 else str(seed)

@@ -17,6 +17,7 @@ BLOCK = 256  # brains whose scores stay in the fastest cache
 class Genotypes:
     """Mutation is rare, so most brains are copies. Each kind is worked out once."""
 
+    terms: Terms
     weights: NDArray  # (kinds, actions, functions)
     kind: NDArray  # of each brain
     choices: NDArray  # (data, kinds)
@@ -24,7 +25,8 @@ class Genotypes:
 
     @classmethod
     def of(cls, terms: Terms, weights: NDArray) -> "Genotypes":
-        """From float32 weights (brains, actions, functions)."""
+        """From weights (brains, actions, functions)."""
+        weights = np.ascontiguousarray(weights, np.float32)
         firsts, kind, copies = _kinds(weights.reshape(len(weights), -1).view(np.uint32))
         distinct, data, actions = weights[firsts], len(terms.values), weights.shape[1]
         choices, counts = np.empty((data, len(firsts)), np.int16), np.zeros((data, actions))
@@ -32,7 +34,19 @@ class Genotypes:
         in_parallel(
             _choose, data, nanoseconds, distinct, copies, terms.columns, terms.values, choices, counts
         )
-        return cls(distinct, kind, choices, counts / len(weights))
+        return cls(terms, distinct, kind, choices, counts / len(weights))
+
+    def expected(self, contest: Contest, strategy: NDArray) -> NDArray:
+        """Each brain's payoff against that strategy."""
+        return self.terms.totaller(contest.G(strategy))(self.weights).take(self.kind)
+
+    def shares(self, contest: Contest) -> NDArray:
+        """How often each brain takes each action."""
+        taken = [
+            np.einsum("d,di->i", contest.chances, self.choices == action)
+            for action in range(len(contest.actions))
+        ]
+        return np.transpose(taken)[self.kind]
 
     def sampled_payoffs(self, contest: Contest, pairings: int, stream: int) -> NDArray:
         """Each brain's mean payoff against rivals drawn from the population, each with its own sense data."""

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from evobrain import limits
 from evobrain.encounters.cells import Cells
 from evobrain.encounters.model import Encounter
 from evobrain.encounters.senses import Listed, Sense, columns_of
@@ -19,7 +20,23 @@ from evobrain.foundations.rationals import rationals
 
 @dataclass(frozen=True, eq=False)
 class Contest:
-    """A strategy is an array (data, actions) of chances, x(b | d). The `exact_` arrays hold Fractions."""
+    """A symmetric game with states and private senses. Get one from `load`.
+
+    A strategy is an array (data, actions) of chances.
+
+    Attributes
+    ----------
+    states : tuple of str
+        The states that a contestant can be in.
+    actions : tuple of str
+        What it can do.
+    prior : array (states,)
+        The chance of each state. `exact_prior` holds Fractions.
+    payoff : array (states, actions, actions)
+        By its own action and the rival's. `exact_payoff` holds Fractions.
+    rival : array (states,)
+        The rival's state, by its own.
+    """
 
     name: str
     states: tuple[str, ...]
@@ -76,10 +93,19 @@ class Contest:
     def joint(self) -> NDArray:
         return self.prior[:, None] * self.likelihood
 
-    def G(self, strategy: NDArray) -> NDArray:
-        """The requirement equation, in a population that plays `strategy`."""
+    @cached_property
+    def chances(self) -> NDArray:
+        """P(datum)."""
+        return self.joint.sum(axis=0)
+
+    def payoff_against(self, strategy: NDArray) -> NDArray:
+        """(states, actions), in a population that plays `strategy`."""
         faced = (self.likelihood @ strategy)[self.rival]
-        return self.joint.T @ (self.payoff @ faced[:, :, None])[:, :, 0]
+        return (self.payoff @ faced[:, :, None])[:, :, 0]
+
+    def G(self, strategy: NDArray) -> NDArray:
+        """The requirement equation, in such a population."""
+        return self.joint.T @ self.payoff_against(strategy)
 
     def payoff_and_advantage(self, strategy: NDArray) -> tuple[float, float]:
         """What the population earns, and how much more the best rare mutant does."""
@@ -116,3 +142,20 @@ class Contest:
                 likelihood *= rationals(np.exp(sense.log_likelihood(readings)))
         totals = likelihood.sum(axis=1, keepdims=True)
         return likelihood / np.where(totals == 0, 1, totals)
+
+
+def require_discrete(contest: Contest) -> None:
+    if not contest.discrete:
+        raise InputError(
+            f"{contest.name}: its sense data cannot be listed, so it has no exact solution; use `evolve`, which reports the best mutant's advantage"
+        )
+
+
+def require_solvable(contest: Contest) -> None:
+    require_discrete(contest)
+    limits.require_within(
+        f"{contest.name}: data x (actions - 1), in a contest to solve exactly",
+        len(contest.occurring) * (len(contest.actions) - 1),
+        limits.EXACT_CHANCES,
+        "use `evolve`, which reports the best mutant's advantage",
+    )

@@ -5,28 +5,9 @@ from typing import Any
 
 import xarray as xr
 
-from evobrain import limits
 from evobrain.encounters.policies import datum_labels
-from evobrain.errors import InputError
 from evobrain.games.model import Contest
 from evobrain.results import datasets
-
-
-def require_discrete(contest: Contest) -> None:
-    if not contest.discrete:
-        raise InputError(
-            f"{contest.name}: its sense data cannot be listed, so it has no exact solution; use `evolve`, which reports the best mutant's advantage"
-        )
-
-
-def require_solvable(contest: Contest) -> None:
-    require_discrete(contest)
-    limits.require_within(
-        f"{contest.name}: data x (actions - 1), in a contest to solve exactly",
-        len(contest.occurring) * (len(contest.actions) - 1),
-        limits.EXACT_CHANCES,
-        "use `evolve`, which reports the best mutant's advantage",
-    )
 
 
 def labels(contest: Contest) -> list[str]:

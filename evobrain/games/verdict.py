@@ -15,7 +15,7 @@ IN_PLAY = 0.01  # the share from which an action counts towards the stakes
 
 
 @dataclass(frozen=True)
-class Verdict:
+class Evidence:
     generations: int
     spread: float
     advantage: float

@@ -14,7 +14,7 @@ FACET = 0.5  # of a step: the cost of each facet found
 
 
 @dataclass(frozen=True, eq=False)
-class Summit:
+class LocalOptimum:
     policy: NDArray
     region: frozenset[bytes]  # the plateau, or the cells that binning cannot tell from it
     headroom: float  # the most by which a brain in the region can beat the policy
@@ -27,15 +27,15 @@ class Climber:
         self.space, self.steps, self.binning = space, float(steps), binning
 
     def climb(
-        self, point: NDArray, most_steps: int, rng: np.random.Generator, known: list[Summit]
-    ) -> Summit | None:
+        self, point: NDArray, most_steps: int, rng: np.random.Generator, known: list[LocalOptimum]
+    ) -> LocalOptimum | None:
         """The peak reached, which may be a `known` one. None if the steps ran out or rounding left a doubt."""
         stop = max(0, self.steps - most_steps)
         policy = self.space.policy(self._glide(point, rng, stop))
         while self.steps > stop:
-            for summit in known:
-                if policy.tobytes() in summit.region:
-                    return summit
+            for optimum in known:
+                if policy.tobytes() in optimum.region:
+                    return optimum
             sure, policies, gains = self._neighbours(policy, 0.0, 0.0)
             if not sure:
                 break
@@ -43,8 +43,8 @@ class Climber:
                 policy = policies[gains.argmax()]
                 continue
             found = self._flood(policy, stop) if self.binning else self._plateau(policy, policies, stop)
-            if isinstance(found, Summit):
-                return next((summit for summit in known if summit.region & found.region), found)
+            if isinstance(found, LocalOptimum):
+                return next((optimum for optimum in known if optimum.region & found.region), found)
             if found is None:
                 break
             policy = found
@@ -68,7 +68,7 @@ class Climber:
                 point, failures = unit(point + distance * direction), failures if crossed < 3 else 0
         return point
 
-    def _plateau(self, policy: NDArray, level: NDArray, stop: float) -> Summit | NDArray | None:
+    def _plateau(self, policy: NDArray, level: NDArray, stop: float) -> LocalOptimum | NDArray | None:
         """Search the cells of equal fitness, for a certificate or a fitter policy."""
         waiting = list(level)
         seen = {other.tobytes() for other in [policy, *waiting]}
@@ -80,9 +80,9 @@ class Climber:
                 return policies[gains.argmax()]
             waiting += [other for other in policies if other.tobytes() not in seen]
             seen.update(other.tobytes() for other in policies)
-        return Summit(policy, frozenset(seen), 0.0)
+        return LocalOptimum(policy, frozenset(seen), 0.0)
 
-    def _flood(self, policy: NDArray, stop: float) -> Summit | NDArray | None:
+    def _flood(self, policy: NDArray, stop: float) -> LocalOptimum | NDArray | None:
         """Search every connected cell that might truly be as fit, given the binning.
 
         If the search closes, a moat surrounds the region, so the unbinned landscape has a maximum in it.
@@ -103,4 +103,4 @@ class Climber:
                     seen.add(other.tobytes())
                     waiting.append(other)
                     headroom = max(headroom, most)
-        return Summit(policy, frozenset(seen), headroom)
+        return LocalOptimum(policy, frozenset(seen), headroom)

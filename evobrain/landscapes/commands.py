@@ -11,6 +11,7 @@ from evobrain.cli.running import run_study
 
 @click.command()
 @options.study_options
+@options.at
 @options.basis
 @click.option("--cells", type=int, help="The most cells to enumerate.  [default: 200000]")
 @click.option("--climbs", type=int, help="Hill climbs to allow for, where cells are too many.  [default: 32]")
@@ -35,6 +36,7 @@ def landscape(**given: Any) -> None:
 
 @click.command()
 @options.study_options
+@options.at
 @options.basis
 @click.option("--count", type=int, help="How many rays.  [default: 100]")
 @click.option("--centre", metavar="BRAIN", help="Start from this brain.  [default: F = G]")
@@ -46,6 +48,7 @@ def rays(**given: Any) -> None:
 
 @click.command()
 @options.study_options
+@options.at
 @click.argument("start")
 @click.option("--end", metavar="BRAIN", help="Scan the segment to this brain.  [default: F = G]")
 @click.option("--direction", metavar="BRAIN", help="Scan the ray along this brain's weights instead.")

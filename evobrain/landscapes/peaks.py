@@ -12,7 +12,7 @@ from evobrain.landscapes.atlas import Atlas
 class Network:
     """Peaks are numbered from the highest."""
 
-    summits: NDArray  # a cell of each peak
+    optima: NDArray  # a cell of each peak
     plateaus: NDArray  # the number of cells in each peak
     basins: NDArray  # the number of cells whose steepest ascent ends there
     links: NDArray  # (links, 2): peaks whose basins touch
@@ -36,8 +36,8 @@ def network(atlas: Atlas) -> Network:
     for _ in range(count.bit_length()):  # each pass doubles the steps taken
         end = end[end]
 
-    summits = np.unique(plateau, return_index=True)[1][tops]
-    order = np.argsort(atlas.regrets[summits], kind="stable")
+    optima = np.unique(plateau, return_index=True)[1][tops]
+    order = np.argsort(atlas.regrets[optima], kind="stable")
     rank = np.zeros(count, int)
     rank[tops[order]] = np.arange(len(tops))
     basin = rank[end[plateau]]
@@ -47,5 +47,5 @@ def network(atlas: Atlas) -> Network:
     passes = np.full(len(links), np.inf)
     np.minimum.at(passes, link, atlas.regrets[borders].max(axis=1))
     return Network(
-        summits[order], np.bincount(plateau)[tops[order]], np.bincount(basin), links, facets, passes
+        optima[order], np.bincount(plateau)[tops[order]], np.bincount(basin), links, facets, passes
     )

@@ -6,7 +6,6 @@ import numpy as np
 
 from evobrain.encounters.genetics import Genetics
 from evobrain.encounters.scoring import Scorer
-from evobrain.landscapes.breakout import Breakout
 from evobrain.landscapes.spanning import always_spans
 from evobrain.landscapes.terrain import Terrain
 from evobrain.landscapes.verdicts import survey
@@ -18,7 +17,6 @@ def split_regret(
     genetics: Genetics, scorer: Scorer, regret: float, evaluations: int, requested: bool, seed: int
 ) -> dict[str, Any]:
     """Unless `requested`, the effort is a small share of the run's `evaluations`, and the answer may be NaN."""
-    genetics = genetics.outer if isinstance(genetics, Breakout) else genetics
     optimum, tolerance = scorer.solution.optimum, scorer.solution.tolerance
     floor, known = 0.0, regret  # the best brain's regret lies between these
     if genetics.whole and always_spans(genetics.basis):

@@ -6,11 +6,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evobrain.encounters.cells import Sample
-from evobrain.evolution.loop import Loop
+from evobrain.evolution.encodings import Encoding
+from evobrain.evolution.population import Population
 from evobrain.evolution.settings import Settings, mutation_sizes
 from evobrain.landscapes import continuous
 from evobrain.landscapes.atlas import Atlas, circle
-from evobrain.landscapes.climbs import Climber, Summit
+from evobrain.landscapes.climbs import Climber, LocalOptimum
 from evobrain.landscapes.peaks import Network, network
 from evobrain.landscapes.space import unit
 from evobrain.landscapes.terrain import Best, Terrain
@@ -47,8 +48,8 @@ def survey(terrain: Terrain, climbs: int, seed: int) -> Survey:
 def _enumerated(terrain: Terrain, atlas: Atlas) -> Survey | None:
     """None if some peak is too narrow for its weights to survive rounding."""
     peaks = network(atlas)
-    regrets, count = atlas.regrets[peaks.summits], len(peaks.summits)
-    genomes = terrain.genomes(np.array([atlas.point(cell) for cell in peaks.summits]))
+    regrets, count = atlas.regrets[peaks.optima], len(peaks.optima)
+    genomes = terrain.genomes(np.array([atlas.point(cell) for cell in peaks.optima]))
     close = terrain.resolution + 1e-11 * regrets
     if not terrain.binned and (np.abs(terrain.regrets(genomes) - regrets) > close).any():
         return None
@@ -70,7 +71,7 @@ def _enumerated(terrain: Terrain, atlas: Atlas) -> Survey | None:
 
 
 def _climbed(terrain: Terrain, climbs: int, seed: int) -> Survey:
-    space, champion = terrain.searchable, evolved(terrain, seed)
+    space, evolved_best = terrain.searchable, evolved(terrain, seed)
     if space is None or not space.dimensions:
         if isinstance(terrain.cells, Sample):
             reason = "The sense data are a sample, on which nothing can be proved"
@@ -80,40 +81,46 @@ def _climbed(terrain: Terrain, climbs: int, seed: int) -> Survey:
             reason = "The landscape is past the size at which its cells can be searched"
         evidence = f"{reason}. Only a short evolution was tried, for a bound on the best brain."
         return Survey(
-            UNKNOWN, evidence, terrain.bounds(champion, climbs), np.zeros((0, len(champion))), np.zeros(0)
+            UNKNOWN,
+            evidence,
+            terrain.bounds(evolved_best, climbs),
+            np.zeros((0, len(evolved_best))),
+            np.zeros(0),
         )
 
     rng, steps = np.random.default_rng(seed), terrain.steps(climbs)
     binning = continuous.Binning(space, terrain.binned, terrain.regrets) if terrain.binned else None
     climber = Climber(space, steps, binning)
-    starts = unit(np.vstack([champion, rng.normal(size=(climbs - 1, len(champion)))]) @ space.from_genes)
+    starts = unit(
+        np.vstack([evolved_best, rng.normal(size=(climbs - 1, len(evolved_best)))]) @ space.from_genes
+    )
     if space.dimensions == 2:  # the binned peaks are known, and only need telling from ripples
         atlas = circle(space)[1]
-        starts = np.array([atlas.point(cell) for cell in network(atlas).summits[:climbs]])
-    summits: list[Summit] = []
+        starts = np.array([atlas.point(cell) for cell in network(atlas).optima[:climbs]])
+    optima: list[LocalOptimum] = []
     arrivals: list[int] = []
     tried = 0
     for start in starts:
         if climber.steps <= 0:
             break
         tried += 1
-        summit = climber.climb(start, steps // min(3, climbs), rng, summits)
-        if summit and summit not in summits:
-            summits, arrivals = [*summits, summit], [*arrivals, 0]
-        if summit:
-            arrivals[summits.index(summit)] += 1
+        optimum = climber.climb(start, steps // min(3, climbs), rng, optima)
+        if optimum and optimum not in optima:
+            optima, arrivals = [*optima, optimum], [*arrivals, 0]
+        if optimum:
+            arrivals[optima.index(optimum)] += 1
 
-    on_cells = np.array([space.regret(summit.policy) for summit in summits])
+    on_cells = np.array([space.regret(optimum.policy) for optimum in optima])
     kept = np.argsort(on_cells, kind="stable")[: MOST_POLISHED if terrain.binned else None]
-    genomes, regrets = np.zeros((0, len(champion))), np.zeros(0)
+    genomes, regrets = np.zeros((0, len(evolved_best))), np.zeros(0)
     if len(kept):
-        genomes = terrain.genomes(np.array([space.centre(summits[i].policy) for i in kept]))
+        genomes = terrain.genomes(np.array([space.centre(optima[i].policy) for i in kept]))
         regrets = terrain.regrets(genomes)
     # A witness must be what was certified, by the scorer that every other result uses.
-    headroom, close = np.array([summits[i].headroom for i in kept]), terrain.resolution + 1e-11 * regrets
+    headroom, close = np.array([optima[i].headroom for i in kept]), terrain.resolution + 1e-11 * regrets
     sound = np.flatnonzero(np.abs(regrets - on_cells[kept]) <= headroom + close)
     order = sound[np.argsort(regrets[sound], kind="stable")]
-    candidates = np.vstack([genomes, champion])
+    candidates = np.vstack([genomes, evolved_best])
     best = terrain.bounds(candidates[terrain.regrets(candidates).argmin()], climbs)
     traps = np.flatnonzero((on_cells[kept] - headroom - close)[order] > best.regret)
 
@@ -143,10 +150,13 @@ def evolved(terrain: Terrain, seed: int) -> NDArray:
     """The best genome of a short run."""
     genetics = terrain.genetics
     brains = genetics.affordable(64_000)
-    population = int(np.clip(brains // 100, 4, 128))
-    settings = Settings(population=population, mutation_size=mutation_sizes(genetics.sparse))
-    loop = Loop(lambda genomes, *_: genetics.fitness(genomes), genetics.genes, settings, seed)
-    loop.begin()
-    for _ in range(brains // population):
-        loop.advance()
-    return loop.genomes[loop.fitness.argmax()].astype(float)
+    size = int(np.clip(brains // 100, 4, 128))
+    settings = Settings(population=size, mutation_size=mutation_sizes(genetics.sparse))
+    population = Population(
+        lambda genomes, *_: genetics.fitness(genomes), Encoding(genetics.genes), settings, seed
+    )
+    population.evaluate()
+    for _ in range(brains // size):
+        population.breed()
+        population.evaluate()
+    return population.genomes[population.fitness.argmax()].astype(float)

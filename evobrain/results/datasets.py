@@ -31,11 +31,6 @@ def request(study: str, model: Any, **details: Any) -> dict[str, Any]:
     return jsonable(record)
 
 
-def storable_seed(seed: int) -> int | str:
-    """netCDF has no integers beyond 64 bits."""
-    return seed if seed < 2**63 else str(seed)
-
-
 def attributes(model: Any, asked: Mapping[str, Any], notes: list[str], kind: str = "") -> dict[str, str]:
     """`model` is a model or, for a study without one, a name. `kind` marks a contest or an environment."""
     return {

@@ -62,7 +62,7 @@ def along(result: xr.Dataset, dimension: str, names: Sequence[str]) -> Table:
 
 def fitness_format(result: xr.Dataset) -> Callable[[Any], str]:
     """With enough digits to show a small gap on top of a large value, and none of rounding noise."""
-    size, gap = abs(float(result["optimum"])), float(result["gap"])
+    size, gap = abs(float(result.get("optimum", result["blind"]))), float(result.get("gap", 0))
     digits = min(15, 6 + (max(0, math.floor(math.log10(size / gap))) if size and gap else 0))
     return lambda value: f"{float(value) if abs(float(value)) > 1e-13 * max(size, gap) else 0:.{digits}g}"
 

@@ -16,10 +16,25 @@ DECIMAL = re.compile(r"-?\d+\.\d+(?:e[-+]?\d+)?")
 
 
 def difference(first: xr.Dataset | PathLike, second: xr.Dataset | PathLike) -> dict[str, float]:
-    """The largest relative difference in each variable of two results, for those that differ at all.
+    """Compare two results.
 
-    It is infinite where a variable is missing, has another shape, or differs in words. Up to 1e-9 it is
-    rounding, such as another processor gives.
+    Parameters
+    ----------
+    first : xarray.Dataset or path
+        A result.
+    second : xarray.Dataset or path
+        Another.
+
+    Returns
+    -------
+    dict
+        The largest relative difference in each variable that differs at all. It is infinite where a
+        variable is missing, has another shape, or differs in words. Up to 1e-9 it is rounding.
+
+    Examples
+    --------
+    >>> eb.difference(eb.solve("berries"), eb.solve("berries"))
+    {}
     """
     first, second, found = load_result(first), load_result(second), {}
     gap = float(first["gap"].max()) if "gap" in first else 1.0

@@ -33,7 +33,19 @@ PANELS = {
 
 
 def plot(result: xr.Dataset | PathLike, path: PathLike | None = None) -> Figure:
-    """Draw a result, or a saved one. With a `path` ending in .png, .svg or .pdf, also write the figure."""
+    """Draw a result.
+
+    Parameters
+    ----------
+    result : xarray.Dataset or path
+        A result, or a saved one.
+    path : path, optional
+        Also write the figure here, as .png, .svg or .pdf.
+
+    Returns
+    -------
+    matplotlib.figure.Figure
+    """
     result = load_result(result)
     if result.attrs.get("study") == "verify":
         raise InputError("the figures of verify are in its report, which its --out writes")
@@ -46,7 +58,23 @@ def plot(result: xr.Dataset | PathLike, path: PathLike | None = None) -> Figure:
 
 
 def panel(name: str, result: xr.Dataset | PathLike, axes: Axes | None = None, **options: Any) -> Axes:
-    """Draw one panel, such as "regret" or "policy", on those Axes or on new ones, and return them."""
+    """Draw one panel of a result.
+
+    Parameters
+    ----------
+    name : str
+        Such as "regret" or "policy".
+    result : xarray.Dataset or path
+        A result, or a saved one.
+    axes : matplotlib.axes.Axes, optional
+        Where to draw; by default in a new figure.
+    **options
+        Those of that panel.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+    """
     if not isinstance(name, str) or name not in PANELS:
         raise unknown("panel", name if isinstance(name, str) else type(name).__name__, PANELS)
     result, draw = (

@@ -132,7 +132,7 @@ def act(rule: NDArray, memory: NDArray, observation: int, reward: float, key: np
 
 @uncounted
 def _choose(values: NDArray, row: int, actions: int, epsilon: float, key: np.uint64, cycle: int) -> tuple:
-    """(an epsilon-greedy action with ties broken by lot, the highest value)"""
+    """(an epsilon-greedy action with ties broken at random, the highest value)"""
     best, ties, action = values[row], 1, 0
     for other in range(1, actions):
         if values[row + other] > best:

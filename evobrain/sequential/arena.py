@@ -11,9 +11,10 @@ from evobrain import limits
 from evobrain.errors import InputError, unknown
 from evobrain.foundations.compilation import compiled, in_parallel
 from evobrain.sequential.bandits import horizon_of
-from evobrain.sequential.mdp import Moves, as_matrix
+from evobrain.sequential.mdp import as_matrix
 from evobrain.sequential.memories import Memory, memory_for
 from evobrain.sequential.model import Bandit, Environment, Lifetime
+from evobrain.sequential.moves import Moves
 
 NEGLIGIBLE = 1e-15  # the discount at which an endless life is cut off
 FEWEST_TO_SETTLE = 100  # cycles
@@ -70,7 +71,7 @@ class Arena:
 
     def greedy(self) -> float:
         """The value, over the horizon, of taking the best immediate reward, with ties split evenly."""
-        matrix, rewards, values = as_matrix(self.moves), self.moves[3], np.zeros(len(self.start))
+        matrix, rewards, values = as_matrix(self.moves), self.moves.rewards, np.zeros(len(self.start))
         best = rewards >= rewards.max(axis=1, keepdims=True) - 1e-12
         for _ in range(self.horizon):
             values = (rewards + self.discount * (matrix @ values).reshape(best.shape)).mean(
@@ -79,10 +80,13 @@ class Arena:
         return float(self.start @ values)
 
     def _value(self, genomes: NDArray, columns: NDArray, values: NDArray, rewards: NDArray | None) -> NDArray:
-        moves = self.moves if rewards is None else (*self.moves[:3], rewards)
+        moves = self.moves if rewards is None else self.moves._replace(rewards=rewards)
         brain, found = (self.memory, columns, values), np.empty(len(genomes))
-        terms = self.start, self.discount, _cycles(self.discount, self.horizon), not self.horizon
-        genomes, effort = np.ascontiguousarray(genomes, np.float32), 20 * len(genomes) * len(self.moves[1])
+        terms = self.start, self.discount, cycles_in(self.discount, self.horizon), not self.horizon
+        genomes, effort = (
+            np.ascontiguousarray(genomes, np.float32),
+            20 * len(genomes) * len(self.moves.following),
+        )
         in_parallel(_evaluate, len(genomes), effort, genomes, brain, moves, terms, found)
         return found
 
@@ -96,12 +100,12 @@ def arena_for(model: Lifetime, basis: Any) -> Arena:
         raise InputError("brains are scored over a horizon, or with a discount below 1; give one")
     arena = _remembering(model, memory_for(model, basis))
     if model.horizon or len(arena.start) > MOST_FACTORISED:
-        steps = _cycles(arena.discount, arena.horizon) * len(arena.moves[1])
+        steps = cycles_in(arena.discount, arena.horizon) * len(arena.moves.following)
         limits.require_within("cycles x outcomes, for one brain", steps, limits.HORIZON_STEPS // 10)
     return arena
 
 
-def _cycles(discount: float, horizon: int) -> int:
+def cycles_in(discount: float, horizon: int) -> int:
     return horizon or int(np.log(NEGLIGIBLE) / np.log(max(discount, NEGLIGIBLE))) + 1
 
 
@@ -163,7 +167,7 @@ def _remembering(model: Environment, memory: Memory) -> Arena:
     columns, values = np.broadcast_arrays(terms + len(functions) * np.arange(actions)[:, None], values)
     return Arena(
         memory.name,
-        (*links, model.expected[[state for state, _ in met]]),
+        Moves(*links, model.expected[[state for state, _ in met]]),
         start,
         np.array([kept[value] for _, value in met]),
         columns.copy(),
@@ -193,7 +197,7 @@ def _bandit(model: Bandit) -> Arena:
     values = np.stack([mean, sd, sd * left[:, None]], axis=2)
     columns = np.broadcast_to(np.arange(3), values.shape).copy()
     memory, terms = np.arange(len(met)), (float(model.discount), int(horizon))
-    return Arena("optimism", (*links, mean), start, memory, columns, values, OPTIMISM, None, *terms)
+    return Arena("optimism", Moves(*links, mean), start, memory, columns, values, OPTIMISM, None, *terms)
 
 
 @compiled

@@ -27,6 +27,7 @@ VALUES = {
     "optimum": ("optimum", "the optimal informed agent"),
     "basis_optimum": ("basis optimum", "the best brain in this basis"),
     "best": ("best", "the best evolved brain"),
+    "fitness": ("fitness", "this brain"),
     "mean": ("mean", "the final population"),
     "greedy": ("greedy", "always the arm that looks best"),
     "blind": ("blind", "the best single action"),
@@ -49,6 +50,8 @@ def summary(result: xr.Dataset) -> Parts:
         return [*parts, heading(f"Verdict: {result['verdict'].item()}"), table(("peak", "policy"), peaks)]
     if study == "evolve":
         return [*parts, _verdict(result), "", _brain(result)]
+    if study == "score":
+        return [*parts, f"Its regret is {float(result['regret']):.6g}."]
     if "policy" in result:
         action = "first action" if result["criterion"] == "horizon" else "action"
         worth = "relative value" if result["criterion"] == "average" else "value"
@@ -91,7 +94,9 @@ def _terms(result: xr.Dataset) -> str:
 
 
 def _values(result: xr.Dataset) -> Table:
-    shown = {name: f"{float(result[name]):.8g}" for name in VALUES if name in result}
+    shown = {
+        name: f"{float(result[name]):.8g}" for name in VALUES if name in result and not result[name].dims
+    }
     if shown["upper_bound"] == shown["optimum"]:
         del shown["upper_bound"]
     return figures(((VALUES[name][0], value, VALUES[name][1]) for name, value in shown.items()))
@@ -103,11 +108,18 @@ def _verdict(run: xr.Dataset) -> Text:
         if run["converged"]
         else f"Not converged after {int(run['generations']):,} generations"
     )
-    found = f"regret {float(run['regret']):.3g}, tolerance {float(run['tolerance']):.3g}, seed {run['seed'].item()}"
+    judged = "mean_regret" if "mean_regret" in run else "regret"
+    found = f"{judged.replace('_', ' ')} {float(run[judged]):.3g}, tolerance {float(run['tolerance']):.3g}, seed {run['seed'].item()}"
     return verdict(f"{words}: {found}.", run["converged"])
 
 
 def _brain(run: xr.Dataset) -> Table:
+    if "strategy" in run:
+        rows = (
+            (memory, *(f"{chance:.3f}" for chance in chances))
+            for memory, chances in columns(run, "memory", "strategy")
+        )
+        return table(("memory", *run["action"].values), rows)
     if "choice" in run:
         return table(("memory", "action"), _policy(run, run["choice"].values).items())
     return along(run, "function", ["weights"])

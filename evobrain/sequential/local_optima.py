@@ -53,6 +53,6 @@ def unequal(arena: Arena, choices: NDArray) -> bool:
 
 def _valued(arena: Arena, choices: NDArray) -> tuple[NDArray, NDArray]:
     """Each policy's value and its rounding, which owes nothing to penalties that only other policies meet."""
-    rewards = arena.moves[3]
+    rewards = arena.moves.rewards
     genomes = (choices[:, None] == np.arange(rewards.shape[1])[:, None]).reshape(len(choices), -1)
     return arena.fitness(genomes), LEVEL * arena.fitness(genomes, np.abs(rewards))

@@ -10,8 +10,7 @@ from numpy.typing import NDArray
 from evobrain.errors import InputError
 from evobrain.foundations.compilation import compiled
 from evobrain.sequential.model import OUTSIZED
-
-Moves = tuple[NDArray, NDArray, NDArray, NDArray]  # Environment.moves
+from evobrain.sequential.moves import Moves
 
 PRECISION = 1e-12  # of a value, as a share of the largest that the rewards allow
 ROUNDS, SWEEPS = 200, 40  # before a chain that mixes slowly is solved by factorising; sweeps in a round
@@ -23,7 +22,7 @@ TOO_RARE = "some moves are too rare for floating point to follow over so long a 
 
 def over_horizon(moves: Moves, discount: float, horizon: int) -> NDArray:
     """Q* of the first action, as (states, actions)."""
-    Q = np.empty_like(moves[3])
+    Q = np.empty_like(moves.rewards)
     _induct(*moves, discount, horizon, np.zeros(len(Q)), Q)
     return Q
 
@@ -44,7 +43,7 @@ def discounted(moves: Moves, discount: float, start: NDArray | None = None) -> t
 
     The value at `start` keeps its own digits, however small it is beside the rewards.
     """
-    rewards = moves[3]
+    rewards = moves.rewards
     Q, policy, middle, blur = _estimate(moves, discount, 0.0)
     if np.isfinite(blur):
         Q += discount / (1 - discount) * middle
@@ -76,7 +75,7 @@ def long_run(moves: Moves, with_bias: bool) -> tuple[NDArray, NDArray, NDArray]:
 
     `with_bias` makes the policy the best of those that earn it, and Q* its total reward above that rate.
     """
-    rewards = moves[3]
+    rewards = moves.rewards
     # Staying put half the time removes any period, and changes neither the rate nor the best policy.
     Q, policy, middle, blur = _estimate(moves, 0.5, 0.5)
     if blur == 1 and not with_bias:
@@ -97,7 +96,7 @@ def long_run(moves: Moves, with_bias: bool) -> tuple[NDArray, NDArray, NDArray]:
 
 def _estimate(moves: Moves, discount: float, stay: float) -> tuple[NDArray, NDArray, float, float]:
     """Q up to a constant, a policy, the change in a last step, and how many times too coarse they are."""
-    rewards = moves[3]
+    rewards = moves.rewards
     Q, best = rewards.copy(), reduce(np.maximum, rewards.T)  # max is slow along a short axis
     bound = np.abs(best).max()  # no best rate of reward exceeds this
     low, high, policy = _iterate(*moves, discount, stay, PRECISION * bound, np.zeros(len(Q)), Q)
@@ -112,7 +111,10 @@ def _improve(
     """Policy iteration. Actions are ranked by each of the terms in turn, and each comes with its rounding."""
     matrix, states, tried, doubt = as_matrix(moves), np.arange(len(policy)), set(), 1.0
     while doubt <= 1e4:
-        found, best = list(terms(matrix, states * moves[3].shape[1] + policy)), np.ones(moves[3].shape, bool)
+        found, best = (
+            list(terms(matrix, states * moves.rewards.shape[1] + policy)),
+            np.ones(moves.rewards.shape, bool),
+        )
         for term, rounding in found:
             surely = np.where(best, term - doubt * rounding, -np.inf)
             best &= term + doubt * rounding >= surely.max(axis=1, keepdims=True)

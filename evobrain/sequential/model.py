@@ -11,11 +11,33 @@ from numpy.typing import NDArray
 
 from evobrain import limits
 from evobrain.errors import InputError, require_between, require_whole
+from evobrain.sequential.moves import Moves
 
 
 @dataclass(frozen=True, eq=False)
 class Environment:
-    """Outcomes are listed by row, where row = state * len(actions) + action. Only possible ones are kept."""
+    """A Markov decision process, with states that are seen (an MDP) or hidden (a POMDP).
+
+    Get one from `load` or `Environment.from_arrays`. Outcomes are listed by row, where
+    row = state * len(actions) + action, and only possible ones are kept.
+
+    Attributes
+    ----------
+    states : tuple of str
+        The states of the world.
+    actions : tuple of str
+        What an agent can do.
+    observations : tuple of str or None
+        None if the state is seen.
+    start : array (states,)
+        The chance of each state at birth.
+    expected : array (states, actions)
+        The expected reward.
+    discount : float
+        Of each cycle.
+    horizon : int or None
+        The number of actions in a life.
+    """
 
     name: str
     states: tuple[str, ...]
@@ -139,9 +161,9 @@ class Environment:
         return from_gymnasium(environment, **terms)
 
     @property
-    def moves(self) -> tuple[NDArray, NDArray, NDArray, NDArray]:
+    def moves(self) -> Moves:
         """What a kernel needs to know of the states."""
-        return self.offsets, self.following, self.chance, self.expected
+        return Moves(self.offsets, self.following, self.chance, self.expected)
 
     @cached_property
     def row(self) -> NDArray:

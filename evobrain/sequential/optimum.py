@@ -81,7 +81,9 @@ def _state_known(model: Environment, criterion: str) -> tuple[NDArray, NDArray, 
     """What each action in each state is worth under the criterion, Q*, and the best first actions."""
     moves = model.moves
     if model.horizon:
-        limits.require_within("horizon x outcomes", model.horizon * len(moves[1]), limits.HORIZON_STEPS)
+        limits.require_within(
+            "horizon x outcomes", model.horizon * len(moves.following), limits.HORIZON_STEPS
+        )
         Q = mdp.over_horizon(moves, float(model.discount), int(model.horizon))
         return Q, Q, Q.argmax(axis=1)
     if criterion == "discounted":
@@ -93,7 +95,7 @@ def _state_known(model: Environment, criterion: str) -> tuple[NDArray, NDArray, 
     rows = np.arange(len(Q)) * Q.shape[1] + policy
     chain = mdp.as_matrix(moves)[rows]
     met = reached(chain, model.start)
-    if gain.flat[rows][met].any() or _swings(chain[met][:, met], moves[3].flat[rows][met]):
+    if gain.flat[rows][met].any() or _swings(chain[met][:, met], moves.rewards.flat[rows][met]):
         raise InputError(NO_SUM)
     Q = np.where(gain != 0, np.copysign(np.inf, gain), Q)
     return Q, Q, policy

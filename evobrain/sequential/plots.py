@@ -8,6 +8,7 @@ from matplotlib.ticker import EngFormatter, MaxNLocator, NullFormatter
 
 from evobrain.encounters.plots.regret import plot_regret
 from evobrain.errors import InputError, listing
+from evobrain.landscapes.plots import plot_landscape
 from evobrain.results.style import BLUE, GREY, INK, ORANGE, colours, cut_to, legend_below, shortened, styled
 
 MOST_ROWS, MOST_PANELS = 25, 6
@@ -29,11 +30,17 @@ def draw(result: xr.Dataset, figure: Figure) -> None:
     elif study == "landscape":
         plot_summits(result, figure.subplots())
         headline = f"{name}, {result.attrs['basis']} basis: {result['verdict'].item()}"
+    elif study == "score":
+        _bars(
+            result[["optimum", "fitness", "blind"]].to_dataarray(), figure.subplots(), "The value of a life"
+        )
+        headline = f"{name}: regret {float(result['regret']):.3g}"
     elif study == "evolve":
         left, right = figure.subplots(1, 2)
         plot_regret(result, left).set_title("Distance from the optimal informed agent")
-        _brain(result, right)
-        headline = f"{name}, {result.attrs['basis']} basis: regret {float(result['regret']):.3g} from the optimum {float(result['optimum']):.6g}"
+        (plot_landscape if "path" in result else _brain)(result, right)
+        judged = "mean_regret" if "mean_regret" in result else "regret"
+        headline = f"{name}, {result.attrs['basis']} basis: {judged.replace('_', ' ')} {float(result[judged]):.3g} from the optimum {float(result['optimum']):.6g}"
     else:
         panels = figure.subplots(1, 1 + ("value" in result), squeeze=False)[0]
         known = "at least" if "first_action_bound" in result else "with the best that can follow"

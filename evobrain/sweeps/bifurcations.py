@@ -39,8 +39,7 @@ def draw_branches(
             "ms": 4,
             "mfc": colour if filled else "white",
         }
-        axes.plot(places, values[:, ~np.isnan(values).all(axis=0)], zorder=3 + filled, **style)  # type: ignore[arg-type]
-        handles.append(
-            Line2D([], [], label=label, **style | {"color": INK, "mfc": INK if filled else "white"})
-        )  # type: ignore[arg-type]
+        axes.plot(places, values[:, ~np.isnan(values).all(axis=0)], zorder=3 + filled, **style)
+        style |= {"color": INK, "mfc": INK if filled else "white"}
+        handles.append(Line2D([], [], label=label, **style))
     return handles

@@ -46,7 +46,6 @@ def _value(text: str) -> Any:
 @options.out("Save each run here; the same command then resumes.")
 @options.as_json
 @options.evolution
-@options.lifetime
 def sweep(
     vary: dict[str, str],
     workers: str | None,

@@ -6,9 +6,9 @@ from typing import Any
 
 import evobrain
 from evobrain.errors import unknown
-from evobrain.planning import OPTIONS, evolve
 from evobrain.results.topics import BY_STUDY
-from evobrain.routing import solve
+from evobrain.routing import score, solve
+from evobrain.sequential.studies.score import score_lifetime
 from evobrain.sequential.studies.solve import solve_lifetime
 
 WITHOUT_A_MODEL = {"compare", "intelligence", "evolve_learner", "hopfield", "needs", "sentences"}
@@ -25,10 +25,10 @@ def study_named(name: str) -> Callable[..., Any]:
 
 def option_names(study: Callable[..., Any]) -> set[str] | None:
     """The keywords that a study takes after its model, or None if it takes any."""
-    if study is evolve:
-        return OPTIONS
     if study is solve:  # which takes no seed
-        return option_names(solve_lifetime)
+        return {"at", *(option_names(solve_lifetime) or ())}
+    if study is score:
+        return {"at", *(option_names(score_lifetime) or ())}
     accepted = inspect.signature(study).parameters
     rest = [name for name, parameter in accepted.items() if parameter.kind is parameter.VAR_KEYWORD]
     if rest not in ([], ["table"]):  # the keywords for a table do not apply to a model

@@ -11,7 +11,7 @@ import xarray as xr
 from evobrain.encounters.model import Encounter
 from evobrain.encounters.plots.policy import plot_policy
 from evobrain.encounters.plots.regret import plot_regret
-from evobrain.planning import evolve
+from evobrain.runs.evolve import evolve
 from evobrain.verification.checks import Check
 
 WORLDS, SEEDS_FOR_A_MODEL = 20, 10
@@ -93,7 +93,7 @@ def arrival(name: str, runs: Sequence[xr.Dataset]) -> Check:
 
 
 def _without_selection(runs: Sequence[xr.Dataset]) -> Check:
-    return arrival("", runs).as_control("control: no selection", "With parents drawn by lot")
+    return arrival("", runs).as_control("control: no selection", "With parents drawn at random")
 
 
 def _draw(run: xr.Dataset, figure: Any) -> None:

@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from evobrain.files.models import load
 from evobrain.games.model import Contest
 from evobrain.games.plots.shares import plot_shares
-from evobrain.planning import evolve
+from evobrain.runs.evolve import evolve
 from evobrain.verification.checks import Check
 
 RATIOS = (0.1, 0.25, 0.6, 0.8)  # V / C. One half would hide any bias

@@ -17,11 +17,11 @@ from evobrain.games.model import Contest
 from evobrain.results import datasets
 from evobrain.results.folders import claim, clear_beside_result
 from evobrain.results.saving import RESULT_NAME, write_result
-from evobrain.verification import convergence, peaks, stability
+from evobrain.verification import convergence, peaks, stability, stock_deap
 from evobrain.verification.checks import Check
 from evobrain.verification.report import write_report
 
-SEEDS, MOST_CHECKS = 20, 9
+SEEDS, MOST_CHECKS = 20, 11
 
 
 def verify(
@@ -34,7 +34,23 @@ def verify(
 ) -> xr.Dataset:
     """Check that evolution reaches the Bayes optimum, that there are no local maxima, and that contests end at the ESS.
 
-    Given a model, make the checks that apply to it. `out` is a folder for an HTML report and its figures.
+    Parameters
+    ----------
+    model : model, path or catalogue name, optional
+        Make only the checks that apply to this world.
+    seed : int
+        Picks the worlds and the runs' seeds.
+    out : path, optional
+        A folder for an HTML report and its figures.
+    overwrite : bool
+        Replace something else that is already there.
+    progress : function, optional
+        Called with how much is done, and the most that there is to do.
+
+    Returns
+    -------
+    xarray.Dataset
+        Whether each check, and each negative control, `passed`.
     """
     model, seed = None if model is None else load(model), resolve_seed(seed)
     asked, checks = datasets.request("verify", model, seed=seed), []
@@ -73,6 +89,7 @@ def _checks(model: Any, seeds: list[int]) -> Iterator[Check]:
         yield from convergence.in_random_worlds(seeds)
         yield from peaks.in_random_worlds(seeds)
         yield from stability.in_hawk_dove(seeds)
+        yield from stock_deap.with_stock_deap(seeds)
     elif isinstance(model, Contest):
         yield from stability.in_a_contest(model, seeds)
     else:

@@ -1,4 +1,4 @@
-"""A job for every command and public function, at a small size, a usual one and ten times that.
+"""A job for every study and reader, at a small size, a usual one and ten times that.
 
 A job gives the arguments of the function. The command of the same name gets the same ones.
 """
@@ -26,7 +26,7 @@ class Job(NamedTuple):
 
     @property
     def sizes(self):
-        return (self.small, self.usual, 10 * self.usual) if self.unit else (1,)
+        return (self.small, self.usual, 10 * self.usual)
 
 
 def given(*positional, **keywords):
@@ -95,7 +95,6 @@ JOBS = [
     Job("verify", *DATA, lambda n: given(make.world(n))),
     Job("replay", *DATA, lambda n: given(make.run(n))),
     Job("plot", *DATA, lambda n: given(make.run(n), "figure.png")),
-    Job("models", "", 1, 1, lambda _: given()),
     Job("load", "states of an MDP", 10, 1_000, lambda n: given(make.mdp(n))),
     Job(
         "from_table",
@@ -106,22 +105,13 @@ JOBS = [
     ),
     Job("Encounter.from_arrays", "data", 10, 100_000, arrays),
     Job("Environment.from_arrays", "pairs of states", 100, 250_000, transitions),
-    Job("brain", *DATA, lambda n: given(make.world(n), np.zeros((4, n)), "table")),
-    Job("toolbox", *DATA, lambda n: given(make.world(n), "pairs")),
-    Job("whole_population", "", 1, 1, lambda _: given(lambda genomes, rng: genomes)),
     Job("save", *DATA, lambda n: given(eb.load_result(make.run(n)), "saved.nc", overwrite=True)),
     Job("load_result", *DATA, lambda n: given(make.run(n))),
     Job("load_brain", *DATA, lambda n: given(make.brain(n))),
-    Job("difference", *DATA, lambda n: given(make.run(n), make.run(n))),
-    Job("provenance", *DATA, lambda n: given(make.run(n))),
-    Job("panel", *DATA, lambda n: given("policy", make.run(n))),
-    Job("use_style", "", 1, 1, lambda _: given()),
     Job("repeated", "observations", 3, 100, lambda n: given("red-berries", n)),
-    Job("without", *DATA, lambda n: given(make.world(n), "sense0")),
     Job("sense_worth", *DATA, lambda n: given(make.world(n))),
     Job("wrong_prior", *DATA, lambda n: given(make.world(n))),
     Job("implied_prior", *DATA, lambda n: given(make.run(n), make.world(n))),
-    Job("load_task", "states", 6, 256, lambda n: given(make.task(n))),
     Job("Abstraction", "rows of 20 senses", 100, 10_000, lambda n: given(make.hierarchy(n))),
     Job("decode", "weights", 100, 10_000, symmetric),
     Job("needs", "steps", 100, 10_000, lambda n: given({"food": 0.04, "water": 0.08}, steps=n)),

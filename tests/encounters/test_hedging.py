@@ -1,4 +1,4 @@
-"""Brains that choose by lot, and long-run growth."""
+"""Brains that choose at random, and long-run growth."""
 
 import numpy as np
 import pytest
@@ -24,7 +24,7 @@ def test_the_kernels_choose_as_numpy_does(seed):
     rng = np.random.default_rng(seed)
     world = eb.Encounter.from_arrays(*random_arrays(rng))
     functions = rng.normal(size=(len(world.cells.data), 3))
-    habitat = Habitat(world, world.channels, fit_basis(world, functions))
+    habitat = Habitat(world, world.channels, fit_basis(world, functions), softmax=True)
     weights, shares = (
         rng.choice([1, 1000]) * rng.normal(size=(4, len(world.actions), 3)),
         rng.dirichlet(np.ones(4)),
@@ -32,6 +32,8 @@ def test_the_kernels_choose_as_numpy_does(seed):
     chances = softmax(functions @ weights.transpose(0, 2, 1), axis=2)
     assert habitat.conduct(weights) == pytest.approx(world.cells.likelihood @ chances)
     assert habitat.strategy(weights, shares) == pytest.approx(np.tensordot(shares, chances, 1))
+    habitat.softmax, chances = False, np.eye(len(world.actions))[chances.argmax(axis=2)]
+    assert habitat.conduct(weights) == pytest.approx(world.cells.likelihood @ chances)
 
 
 @given(st.integers(0, 2**32))
@@ -60,8 +62,7 @@ def test_hedging_evolves_in_shared_states(bad, chance):
     assert float(run["optimum"]) == pytest.approx(growth)
     assert float(run["requirement"]) == pytest.approx(3**0.75 * bad**0.25)
     assert run["requirement"] < run["mean"] <= run["optimum"]
-    with pytest.raises(eb.InputError, match="no brain"):
-        eb.load_brain(run)
+    assert eb.load_brain(run).softmax
 
 
 def test_it_does_not_in_separate_states_or_by_rank():

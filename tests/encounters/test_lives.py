@@ -233,11 +233,7 @@ def test_a_run_is_saved_drawn_resumed_replayed_and_threaded_unchanged(kind, tmp_
         ("red-berries", {"schedule": {"risk": {5: 1.5}}}, "schedule, at risk = 1.5"),
         ("red-berries", {"schedule": {"risk": {-1: 0.5}}}, "schedule.risk: generation"),
         ("red-berries", {"schedule": {"risk": 0.5}}, "schedule.risk: expected"),
-        (
-            "red-berries",
-            {"schedule": {"risk": [0.1]}, "shared": True},
-            "schedule cannot be combined with shared",
-        ),
+        ("berries", {"split": True, "shared": True}, "split cannot be combined with shared"),
         ("berries", {"shared": "yes"}, "shared: expected True or False"),
         ("berries", {"shared": True}, "Set baseline"),
         ("berries", {"percepts": 2}, "one sense, which is numeric"),

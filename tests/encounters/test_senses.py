@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from scipy.special import ndtr
 
 import evobrain as eb
-from evobrain.encounters.lives.percepts import Perception, best_free_map, least_ordered_regret
+from evobrain.encounters.evolving.percepts import Perception, best_free_map, least_ordered_regret
 from evobrain.encounters.switches import smooth_switches, switches
 
 
@@ -62,12 +62,37 @@ def test_percepts_against_every_map(seed, percepts):
     in_order = [value for labels, value in maps.items() if list(labels) == sorted(labels)]
     assert least_ordered_regret(loss, percepts) == pytest.approx(min(in_order))
 
-    for perception in (Perception(loss, percepts, percepts - 1, True), Perception(loss, percepts, 4, False)):
-        genome = 5 * rng.normal(size=perception.genes)
-        percept, action = perception.by_cell(genome)
-        assert perception.regrets(genome[None])[0] == pytest.approx(loss[np.arange(5), action].sum())
-        assert len(set(zip(percept, action, strict=True))) == len(set(percept))
-        assert not perception.ordered or np.all(np.diff(percept) >= 0)
+
+@pytest.mark.parametrize("seed", range(10))
+@pytest.mark.parametrize("ordered", [True, False])
+def test_percepts_beside_another_sense_agree_with_listing_every_brain(seed, ordered):
+    rng, states = np.random.default_rng(seed), ["a", "b", "c", "d"]
+
+    def sense(levels):
+        return {
+            state: dict(zip(levels, rng.dirichlet(np.ones(len(levels))), strict=True)) for state in states
+        }
+
+    actions = {action: dict(zip(states, rng.normal(size=4), strict=True)) for action in "xy"}
+    world = eb.load(
+        {
+            "states": dict.fromkeys(states, 0.25),
+            "senses": {"size": sense("1234"), "task": sense("pq")},
+            "actions": actions,
+        }
+    )
+    G, perception = (
+        world.solution.G.reshape(4, 2, 2),
+        Perception(world, "size", 2, 1 if ordered else 4, ordered, False),
+    )
+    maps = [np.array(seen) for seen in np.ndindex(2, 2, 2, 2) if not ordered or list(seen) == sorted(seen)]
+    best = max(sum(G[seen == percept].sum(axis=0).max(axis=1).sum() for percept in (0, 1)) for seen in maps)
+    assert world.solution.optimum - perception.least_regret(world.solution.loss) == pytest.approx(best)
+
+    genes = 5 * rng.normal(size=(1, perception.genes))
+    action, percept = perception.weights(genes)[0].argmax(axis=0), perception.seen(genes)[0].reshape(4, 2)
+    assert perception.fitness(genes)[0] == pytest.approx(world.solution.G[np.arange(8), action].sum())
+    assert (percept[:, 0] == percept[:, 1]).all() and (not ordered or (np.diff(percept[:, 0]) >= 0).all())
 
 
 def test_a_band_evolves_and_beats_every_ordered_map():

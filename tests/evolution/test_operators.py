@@ -118,11 +118,11 @@ def test_truncation_breeds_only_the_top_share():
 @pytest.mark.parametrize("population", [3, 10_000, 40_000])
 def test_history_summarises_every_generation(population):
     fitness = np.random.default_rng(0).normal(size=(9, population))
-    history = History(population, keep_all_champions=False)
+    history = History(population, keep_all_records=False)
     for row in fitness:
         history.record(row[:, None], row)
     best, mean, median = history.curves()
     assert np.array_equal(best, np.maximum.accumulate(fitness.max(axis=1)))
     assert mean == pytest.approx(fitness.mean(axis=1))
     assert median == pytest.approx(np.median(fitness, axis=1))
-    assert [genome[0] for genome in history.champions.values()][-1] == fitness.max()
+    assert [genome[0] for genome in history.records.values()][-1] == fitness.max()

@@ -116,25 +116,25 @@ def test_fitness_is_the_mean_over_every_rival(basis):
     assert run["fitness"].values == pytest.approx([np.mean([meeting(a, b) for b in acts]) for a in acts])
 
 
-def test_the_census_agrees_with_one_brain_at_a_time():
+def test_genotype_counts_agree_with_one_brain_at_a_time():
     rng = np.random.default_rng(0)
     terms = Terms(rng.integers(5, size=(9, 3)), rng.integers(-2, 3, (9, 3)), 5)  # whole numbers, for ties
     weights = rng.integers(-1, 2, (600, 3, 5)).astype(np.float32)[rng.integers(600, size=1500)]
-    census = Genotypes.of(terms, weights)
+    genotypes = Genotypes.of(terms, weights)
     slow = np.array([terms.choices(brain[None]) for brain in weights]).T
-    assert np.array_equal(census.weights[census.kind], weights)
-    assert len(census.weights) == len(np.unique(weights, axis=0))
-    assert np.array_equal(census.choices[:, census.kind], slow)
-    assert census.strategy == pytest.approx(np.eye(3)[slow].mean(axis=1))
+    assert np.array_equal(genotypes.weights[genotypes.kind], weights)
+    assert len(genotypes.weights) == len(np.unique(weights, axis=0))
+    assert np.array_equal(genotypes.choices[:, genotypes.kind], slow)
+    assert genotypes.strategy == pytest.approx(np.eye(3)[slow].mean(axis=1))
 
 
 def test_sampled_pairings_average_to_the_expected_payoff():
     contest, terms = eb.load("assessor"), Terms.indicators(np.arange(2), 2)
     weights = np.random.default_rng(1).normal(size=(12, 2, 2)).astype(np.float32)
-    census = Genotypes.of(terms, weights)
-    expected = terms.totaller(contest.G(census.strategy))(weights)
+    genotypes = Genotypes.of(terms, weights)
+    expected = terms.totaller(contest.G(genotypes.strategy))(weights)
     assert np.ptp(expected) > 0.5
-    assert census.sampled_payoffs(contest, 200_000, 7) == pytest.approx(expected, abs=0.03)
+    assert genotypes.sampled_payoffs(contest, 200_000, 7) == pytest.approx(expected, abs=0.03)
 
 
 @pytest.mark.parametrize("encounters", [None, 3])

@@ -127,8 +127,8 @@ def test_refusals():
         eb.ess(game(np.zeros((21, 21))))
     with pytest.raises(eb.InputError, match=r"no \[contest\]"):
         eb.ess("berries")
-    with pytest.raises(eb.InputError, match="use `ess`"):
-        eb.solve("hawk-dove")
+    with pytest.raises(eb.InputError, match="has no ESS"):
+        eb.solve({"contest": {"actions": ["a", "b"], "payoff": [[0, 0], [0, 0]]}})
 
 
 def solved(left, right):

@@ -9,7 +9,7 @@ import pytest
 from distributed import Client, LocalCluster
 
 import evobrain as eb
-from evobrain.studies.runs import Run
+from evobrain.evolution.run import Run
 from evobrain.sweeps import clusters
 
 

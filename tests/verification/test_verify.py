@@ -11,10 +11,10 @@ from evobrain.verification import convergence
 def test_the_three_claims_hold_and_every_control_is_caught(command, tmp_path):
     checks = command("verify", "--json", "--out", "report")["checks"]
     assert all(check["passed"] and check["figures"] for check in checks)
-    assert (len(checks), sum(check["control"] for check in checks)) == (9, 4)
+    assert (len(checks), sum(check["control"] for check in checks)) == (11, 5)
     page = (tmp_path / "report" / "report.html").read_text()
-    assert len(re.findall(r'src="data:image/png', page)) == len(re.findall("src=", page)) == 9
-    assert len(list((tmp_path / "report").glob("*.png"))) == 9
+    assert len(re.findall(r'src="data:image/png', page)) == len(re.findall("src=", page)) == 11
+    assert len(list((tmp_path / "report").glob("*.png"))) == 11
     assert "--overwrite" in command("verify", "--seed", 2, "--out", "report", status=2)
 
 

@@ -61,9 +61,9 @@ def hopfield(**given: Any) -> None:
 @options.seed
 def control(**given: Any) -> None:
     """Evolve the weights of a Hopfield controller's drives in MODEL, and give its regret."""
-    from evobrain.companions.hopfield.studies.control import plan
+    from evobrain.companions.hopfield.studies.control import assemble
 
     if given["weights"]:
         run_study("control", **given)
     else:
-        run_evolution(plan, **given)
+        run_evolution(assemble, **given)

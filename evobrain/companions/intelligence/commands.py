@@ -68,9 +68,9 @@ def evolve_learner(**given: Any) -> None:
 
     With --out, a long run keeps a checkpoint there, and the same command resumes it.
     """
-    from evobrain.companions.intelligence.learner import LearnerRun
+    from evobrain.companions.intelligence.learner import assemble
 
-    run_evolution(LearnerRun, **given)
+    run_evolution(assemble, **given)
 
 
 def _agent(text: str) -> Any:

@@ -1,6 +1,5 @@
 """Evolving a learning brain on one sample of programs, and reporting it on another."""
 
-from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -13,13 +12,19 @@ from evobrain.companions.intelligence.programs import Programs
 from evobrain.companions.intelligence.reference_machine import MID, REWARD_STEP
 from evobrain.companions.intelligence.studies import Examination
 from evobrain.errors import require_whole
+from evobrain.evolution.assembly import assemble_and_run
 from evobrain.evolution.checkpoints import SECONDS
+from evobrain.evolution.encodings import Encoding
+from evobrain.evolution.method import Method
+from evobrain.evolution.options import METHOD, checked
+from evobrain.evolution.recorders import Series
+from evobrain.evolution.run import Run
+from evobrain.evolution.verdicts import Verdict
 from evobrain.files.disk import PathLike
 from evobrain.foundations.randomness import first_stream
 from evobrain.results import datasets
 from evobrain.results.datasets import Progress
 from evobrain.sequential.agents import FEATURES, Learner
-from evobrain.studies.runs import Run, run_planned
 
 DEFAULTS, GENERATIONS = {"algorithm": "cma", "population": 24}, 40
 TRAINING, BATCH = 2_000, 64
@@ -34,41 +39,70 @@ def evolve_learner(
     checkpoint_seconds: float = SECONDS,
     **options: Any,
 ) -> xr.Dataset:
-    """Evolve a brain that learns within its life, and score it beside Q(lambda) on programs it never met.
+    """Evolve a brain that learns within its life, and score it beside Q(lambda) on programs that it never met.
 
-    cycles    in a life
-    training  the programs that evolution may use
-    batch     of those, how many each generation lives in
-    programs  in the other sample, which is that of `intelligence` with the same seed
+    Parameters
+    ----------
+    progress : function, optional
+        Called with how much is done, and the most that there is to do.
+    checkpoint : path, optional
+        A file that is kept up to date. The same call then resumes from it.
+    checkpoint_seconds : float
+        How often that file is written.
+    **options
+        `cycles` in a life; `training`, the programs that evolution may use; `batch`, how many of those
+        each generation lives in; `programs` in the other sample, which is that of `intelligence` with
+        the same seed; and the options of `evolve` that set the method.
 
-    The rest are as for `evolve`: generations, seed, population, algorithm and the method's settings.
+    Returns
+    -------
+    xarray.Dataset
+        Its weights, its score and its lead.
     """
-    return run_planned(LearnerRun, options, progress, checkpoint, checkpoint_seconds)
+    return assemble_and_run(assemble, options, progress, checkpoint, checkpoint_seconds)
 
 
-class LearnerRun(Run):
-    def __init__(
-        self,
-        *,
-        cycles: int = studies.CYCLES,
-        programs: int = studies.PROGRAMS,
-        training: int = TRAINING,
-        batch: int | None = None,
-        **options: Any,
-    ) -> None:
-        super().__init__(len(FEATURES), DEFAULTS, GENERATIONS, **options)
+def assemble(
+    *,
+    cycles: int = studies.CYCLES,
+    programs: int = studies.PROGRAMS,
+    training: int = TRAINING,
+    batch: int | None = None,
+    **options: Any,
+) -> Run:
+    method = Method(checked(options, METHOD), DEFAULTS, GENERATIONS)
+    verdict = Training(method, cycles, programs, training, batch)
+    return Run(
+        method,
+        [verdict.population],
+        verdict,
+        method.watchers(verdict.population),
+        verdict.request,
+        verdict.report,
+    )
+
+
+class Training(Series, Verdict):
+    """It keeps each generation's mean fitness and mean brain."""
+
+    def __init__(self, method: Method, cycles: int, programs: int, training: int, batch: int | None) -> None:
+        super().__init__("history", self._means)
+        self.method, self.seed, self.population = (
+            method,
+            method.seed,
+            method.population(self.fitness, Encoding(len(FEATURES))),
+        )
         Examination([RIVAL, {}], cycles, programs, self.seed)  # refuse now what the report would
         require_whole("training", training, 1, limits.PROGRAMS)
         batch = min(BATCH, training) if batch is None else batch
         require_whole("batch", batch, 1, training)
-        length, pairs = self.last_generation + 1, int(batch) * self.settings.population
+        length, pairs = method.last_generation + 1, int(batch) * method.settings.population
         limits.require_within("population x batch", pairs, limits.ARRAY_ENTRIES)
         work = 2 * int(cycles) * (length * pairs + CANDIDATES * int(training))
         limits.require_within("cycles in all", work, limits.CYCLES_IN_ALL, "use fewer generations or cycles")
         self.cycles, self.programs, self.batch, self.stream = cycles, programs, batch, first_stream(self.seed)
         self.training = Programs.drawn(training, self.stream + studies.TRAINING_SAMPLE)
-        self.history = np.zeros((length, 1 + len(FEATURES)))  # the mean fitness, and the mean brain
-        details = self.details(cycles=cycles, programs=programs, training=training, batch=batch)
+        details = method.details(cycles=cycles, programs=programs, training=training, batch=batch)
         self.request = datasets.request("evolve_learner", None, **details)
 
     def fitness(self, genomes: NDArray, generation: int, stream: int) -> NDArray:
@@ -76,24 +110,18 @@ class LearnerRun(Run):
         chosen = np.random.default_rng(stream).choice(len(self.training.strata), self.batch, replace=False)
         return self._earnings(genomes, chosen, stream)
 
-    def observe(self, generation: int, genomes: NDArray, fitness: NDArray) -> bool:
+    def _means(self, generation: int) -> tuple[float, ...]:
+        genomes, fitness = self.population.genomes, self.population.fitness
         lengths = np.linalg.norm(genomes.astype(float), axis=1, keepdims=True)  # which change no choice
-        self.history[generation] = fitness.mean(), *(genomes / lengths).mean(axis=0)
         self.regret = MID * REWARD_STEP - fitness.mean()
-        return False
-
-    def memory(self) -> dict[str, NDArray]:
-        return {"history": self.history[: self.loop.generation + 1]}
-
-    def recall(self, memory: Mapping[str, NDArray]) -> None:
-        self.history[: len(memory["history"])] = memory["history"]
+        return fitness.mean(), *(genomes / lengths).mean(axis=0)
 
     def report(self) -> xr.Dataset:
         # A generation's fittest is mostly its luckiest, so the brain is a generation's mean.
-        tried = np.unique(np.linspace(0, self.last_generation, CANDIDATES).round().astype(int))
+        tried = np.unique(np.linspace(0, self.population.generation, CANDIDATES).round().astype(int))
         everywhere = np.arange(len(self.training.strata))
-        trained = self._earnings(self.history[tried, 1:], everywhere, self.stream + studies.TRAINING_LIVES)
-        weights = self.history[tried[trained.argmax()], 1:]
+        trained = self._earnings(self.values[tried, 1:], everywhere, self.stream + studies.TRAINING_LIVES)
+        weights = self.values[tried[trained.argmax()], 1:]
         both = Examination([RIVAL, _named(weights)], self.cycles, self.programs, self.seed).run()
         own, rival = both.sel(agent="brain", rival=RIVAL), both.sel(agent=RIVAL)
         shared = ("score", "error", "interval", "discarded", "lead", "lead_interval", "cycles", "programs")
@@ -104,15 +132,15 @@ class LearnerRun(Run):
             "training": len(everywhere),
             "training_score": trained.max(),
             "chosen_generation": tried[trained.argmax()],
-            **self.counts(),
+            **self.method.counts(self.population),
             "weights": ("feature", weights.copy()),
-            "mean_history": ("generation", self.history[:, 0].copy()),
+            "mean_history": ("generation", self.values[:, 0].copy()),
             "training_history": ("candidate", trained),
         }
         axes = {
             "bound": datasets.BOUNDS,
             "feature": list(FEATURES),
-            "generation": np.arange(len(self.history)),
+            "generation": np.arange(len(self.values)),
             "candidate": tried,
         }
         described = datasets.attributes(studies.WORLD, self.request, both.attrs["notes"].splitlines())

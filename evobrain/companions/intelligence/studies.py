@@ -16,7 +16,7 @@ from evobrain.companions.intelligence.programs import Programs
 from evobrain.companions.intelligence.reference_machine import MID, REWARD_STEP
 from evobrain.errors import InputError, require_whole, unknown
 from evobrain.files.fingerprints import fingerprint
-from evobrain.foundations.randomness import first_stream, resolve_seed
+from evobrain.foundations.randomness import first_stream, resolve_seed, storable_seed
 from evobrain.results import datasets
 from evobrain.results.datasets import Progress
 from evobrain.results.saving import load_result
@@ -42,14 +42,29 @@ def intelligence(
     parameters: Mapping[str, float] | None = None,
     progress: Progress | None = None,
 ) -> xr.Dataset:
-    """Estimate an agent's mean reward a cycle over random programs, with a 95% interval.
+    """Estimate an agent's mean reward per cycle over random programs.
 
-    agent       a built-in's name; a class Agent(actions, observations, rng) with act(observation, reward);
-                a result of evolve_learner, its path, or {feature: weight}; or, to compare on the same
-                programs, a list of those, in which "ladder" stands for all the built-ins
-    programs    each is lived twice; by default 10,000, or 1,000 if an agent is written in Python
-    parameters  epsilon, alpha, gamma or lambda, for each built-in that has it
-    progress    called with (programs done, programs to do), over all the agents
+    Parameters
+    ----------
+    agent : str, class, result, dict or list
+        A built-in's name; a class Agent(actions, observations, rng) with act(observation, reward); a
+        result of `evolve_learner`, its path, or {feature: weight}; or a list of those, in which
+        "ladder" stands for all the built-ins.
+    cycles : int
+        In a life.
+    programs : int, optional
+        Each is lived twice. By default 10,000, or 1,000 if an agent is written in Python.
+    seed : int, optional
+        Fixes the result. It is drawn and reported if omitted.
+    parameters : dict, optional
+        epsilon, alpha, gamma or lambda, for each built-in that has it.
+    progress : function, optional
+        Called with how much is done, and the most that there is to do.
+
+    Returns
+    -------
+    xarray.Dataset
+        The `score`, with a 95% `interval`.
     """
     return Examination(agent, cycles, programs, seed, parameters).run(progress)
 
@@ -123,7 +138,7 @@ class Examination:
             "programs": count,
             "pool": len(pool.strata),
             "accepted": len(pool.strata) / pool.tries,
-            "seed": datasets.storable_seed(self.seed),
+            "seed": storable_seed(self.seed),
             "lead": (("agent", "rival"), _each("mean", leads)),
             "lead_interval": (
                 ("agent", "rival", "bound"),

@@ -53,7 +53,17 @@ class TaskFile:
 
 
 def load_task(source: TaskLike) -> Task:
-    """The task in a TOML file, or in a dict laid out like one."""
+    """Read one of Bennett's tasks.
+
+    Parameters
+    ----------
+    source : path or dict
+        A TOML file, or a dict laid out like one.
+
+    Returns
+    -------
+    Task
+    """
     return read_task_file(source).task
 
 

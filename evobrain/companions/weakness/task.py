@@ -20,9 +20,18 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, init=False, eq=False, repr=False)
 class Task:
-    """Inputs and their correct outputs, each a list of programs from `vocabulary`, which is {program: states}.
+    """One of Bennett's tasks: inputs and their correct outputs.
 
-    If `completed`, every completion of a listed output is correct too.
+    Parameters
+    ----------
+    vocabulary : dict
+        {program: the states in which it is true}.
+    inputs : list
+        Each is a list of programs.
+    outputs : list
+        The correct ones, each a list of programs.
+    completed : bool
+        Whether every completion of a listed output is correct too.
     """
 
     vocabulary: Vocabulary

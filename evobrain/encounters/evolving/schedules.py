@@ -1,31 +1,37 @@
 """A model's parameters over the generations."""
 
 from bisect import bisect_right
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property, lru_cache
 from typing import Any
 
+import numpy as np
+
 from evobrain import limits
-from evobrain.encounters.model import Encounter
-from evobrain.encounters.reading import load_encounter
 from evobrain.errors import InputError, located, require_between, require_whole, unknown
 from evobrain.files.models import load
+
+WORLDS_KEPT = 16  # so that a schedule that cycles builds each once
 
 
 @dataclass(frozen=True)
 class Schedule:
-    model: Encounter
+    """With no steps, it is one world throughout."""
+
+    model: Any
     steps: dict[str, dict[int, float]]  # parameter -> {generation: its value from then on}
     starts: list[int]  # of each era
     eras: list[tuple[float, ...]]  # the parameters' values in each
     generations: int
 
     @classmethod
-    def of(cls, model: Encounter, given: Any, generations: int | None, default: int) -> "Schedule":
+    def of(cls, model: Any, options: Mapping[str, Any], default: int) -> "Schedule":
         """Each parameter has {generation: value}, a value for each generation, or a function of the generation."""
+        given, generations = options.get("schedule", {}), options.get("generations")
         if not isinstance(given, Mapping):
             raise InputError(f"schedule: expected {{parameter: values}}, got {type(given).__name__}")
-        own = model.description.get("parameters", {}) if model.recipe else {}
+        own = model.description.get("parameters", {}) if model.recipe and given else {}
         steps, lengths = {}, []
         for name, values in given.items():
             if name not in own:
@@ -35,8 +41,9 @@ class Schedule:
                     steps[name] = _steps(values)
                 lengths.append(max(steps[name]) + default * isinstance(values, Mapping))
         if generations is None:
-            generations = max(lengths, default=default)
-        require_whole("generations", generations, 0, limits.GENERATIONS)
+            generations = min(
+                max(lengths, default=default), options.get("max_generations", limits.GENERATIONS)
+            )
         for name, values in given.items():
             if callable(values):
                 with located(f"schedule.{name}"):
@@ -54,12 +61,52 @@ class Schedule:
     def at(self, generation: int) -> tuple[float, ...]:
         return self.eras[bisect_right(self.starts, generation) - 1]
 
-    def world(self, values: tuple[float, ...]) -> Encounter:
-        if not values:
-            return self.model
+    def world_at(self, generation: int) -> Any:
+        return self._world(self.at(generation)) if self.steps else self.model
+
+    def worlds(self) -> Iterator[Any]:
+        """Each different one."""
+        return map(self._world, dict.fromkeys(self.eras)) if self.steps else iter([self.model])
+
+    def middle_of_last_era(self, end: int) -> int:
+        return (self.starts[-1] + end) // 2
+
+    def with_length(self, options: Mapping[str, Any]) -> Mapping[str, Any]:
+        """A schedule sets the length of a run, within any max_generations."""
+        rest = {name: value for name, value in options.items() if name != "max_generations"}
+        return rest | {"generations": self.generations} if self.steps else options
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        return {"schedule": self.steps} if self.steps else {}
+
+    @property
+    def labels(self) -> dict[str, Any]:
+        return {"parameter": list(self.steps)} if self.steps else {}
+
+    @property
+    def notes(self) -> list[str]:
+        return [
+            "The values are those of the last generation's world; the histories follow the schedule."
+        ] * bool(self.steps)
+
+    def variables(self, last: int) -> dict[str, Any]:
+        return (
+            {"schedule": (("generation", "parameter"), np.array(list(map(self.at, range(last + 1)))))}
+            if self.steps
+            else {}
+        )
+
+    @cached_property
+    def _world(self) -> Callable[[tuple[float, ...]], Any]:
+        """The founders' world stays one object, so that runs can tell when they are in it."""
+        home, later = self._built(self.eras[0]), lru_cache(WORLDS_KEPT)(self._built)
+        return lambda values: home if values == self.eras[0] else later(values)
+
+    def _built(self, values: tuple[float, ...]) -> Any:
         parameters = dict(zip(self.steps, values, strict=True))
         with located("schedule, at " + ", ".join(f"{name} = {x:g}" for name, x in parameters.items())):
-            return load_encounter(load(self.model, **parameters))
+            return load(self.model, **parameters)
 
 
 def _steps(values: Any) -> dict[int, float]:

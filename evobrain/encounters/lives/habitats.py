@@ -1,4 +1,4 @@
-"""A world as brains on one basis meet it: their exact fitness there, and lives drawn by lot."""
+"""A world as brains on one basis meet it: their exact fitness there, and sampled lives."""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -17,8 +17,10 @@ from evobrain.foundations.compilation import in_parallel
 class Habitat:
     """Weights are (brains, actions, functions). The basis may have been fitted to another world."""
 
-    def __init__(self, world: Encounter, channels: Sequence[Channel], basis: Basis) -> None:
-        self.world = world
+    def __init__(
+        self, world: Encounter, channels: Sequence[Channel], basis: Basis, softmax: bool = False
+    ) -> None:
+        self.world, self.softmax = world, softmax
         self.terms = basis.terms(translate(world.cells.data, world.channels, channels))
         self.optimum = world.reference[1].optimum
         self._totals = self.terms.totaller(-world.solution.loss, offset=self.optimum)
@@ -36,13 +38,13 @@ class Habitat:
         return out
 
     def conduct(self, weights: NDArray) -> NDArray:
-        """P(action | state) as (brains, states, actions), for brains that choose with chances exp F."""
-        return conduct_on(self.terms, self.world.cells.likelihood, weights)
+        """P(action | state) as (brains, states, actions)."""
+        return conduct_on(self.terms, self.world.cells.likelihood, weights, self.softmax)
 
     def strategy(self, weights: NDArray, shares: NDArray) -> NDArray:
         """P(action | datum) as (data, actions), in a population with those shares of such brains."""
         terms, out = self.terms, np.zeros(self.world.solution.G.shape)
-        arguments = _for_kernels(weights), shares, terms.columns, terms.values, out
+        arguments = _for_kernels(weights), shares, terms.columns, terms.values, self.softmax, out
         in_parallel(kernel.strategy, len(out), 5 * len(weights) * out.size, *arguments)
         return out
 
@@ -65,9 +67,9 @@ class Habitat:
         ).T.copy()
 
 
-def conduct_on(terms: Terms, likelihood: NDArray, weights: NDArray) -> NDArray:
+def conduct_on(terms: Terms, likelihood: NDArray, weights: NDArray, softmax: bool = True) -> NDArray:
     out = np.zeros((len(weights), len(likelihood), weights.shape[1]))
-    arguments = _for_kernels(weights), terms.columns, terms.values, likelihood.T.copy(), out
+    arguments = _for_kernels(weights), terms.columns, terms.values, likelihood.T.copy(), softmax, out
     in_parallel(kernel.conduct, len(out), len(terms.values) * (out.size + 10 * len(out)), *arguments)
     return out
 

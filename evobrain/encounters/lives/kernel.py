@@ -1,4 +1,4 @@
-"""Compiled lives: Worden's causal chain drawn by lot, and choices made by lot."""
+"""Compiled lives: Worden's causal chain drawn at random, and the chances of softmax brains."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -94,9 +94,13 @@ def live(
 
 @compiled(inline="always")
 def _chances(
-    weights: NDArray, brain: int, columns: NDArray, terms: NDArray, datum: int, out: NDArray
+    weights: NDArray, brain: int, columns: NDArray, terms: NDArray, datum: int, softmax: bool, out: NDArray
 ) -> None:
-    """P(action | datum), in proportion to exp F."""
+    """P(action | datum): in proportion to exp F, or else 1 for the highest F."""
+    if not softmax:
+        out[:] = 0
+        out[_choice(weights, U64(brain), columns, terms, U64(datum))] = 1
+        return
     highest, total = -np.inf, 0.0
     for action in range(len(out)):
         score = 0.0
@@ -118,13 +122,14 @@ def conduct(
     columns: NDArray,
     terms: NDArray,
     likelihood: NDArray,
+    softmax: bool,
     out: NDArray,
 ) -> None:
     """Add P(action | state) to out[brain, state, action]. `likelihood` is (data, states) here."""
     chances = np.empty(weights.shape[1])
     for brain in range(start, stop):
         for datum in range(len(terms)):
-            _chances(weights, brain, columns, terms, datum, chances)
+            _chances(weights, brain, columns, terms, datum, softmax, chances)
             for state in range(likelihood.shape[1]):
                 for action in range(len(chances)):
                     out[brain, state, action] += likelihood[datum, state] * chances[action]
@@ -132,12 +137,19 @@ def conduct(
 
 @compiled
 def strategy(
-    start: int, stop: int, weights: NDArray, shares: NDArray, columns: NDArray, terms: NDArray, out: NDArray
+    start: int,
+    stop: int,
+    weights: NDArray,
+    shares: NDArray,
+    columns: NDArray,
+    terms: NDArray,
+    softmax: bool,
+    out: NDArray,
 ) -> None:
     """Add P(action | datum), averaged over brains with those shares, to out[datum, action]."""
     chances = np.empty(weights.shape[1])
     for datum in range(start, stop):
         for brain in range(len(weights)):
-            _chances(weights, brain, columns, terms, datum, chances)
+            _chances(weights, brain, columns, terms, datum, softmax, chances)
             for action in range(len(chances)):
                 out[datum, action] += shares[brain] * chances[action]

@@ -24,7 +24,7 @@ def lowest_life(prior: NDArray, outcomes: Lotteries, encounters: int | None) -> 
     possible = np.where(chances > 0, values, np.nan)
     viable = viable_actions(prior, *(end(possible, axis=2, keepdims=True) for end in (np.nanmin, np.nanmax)))
     chances, values = chances[:, viable], values[:, viable]
-    if encounters is None:
+    if not encounters:
         return float((prior * (chances * values).sum(axis=2).min(axis=1)).sum())
     worst, best = values[chances > 0].min(), values[chances > 0].max()
     if worst == best:

@@ -1,4 +1,4 @@
-"""The strategy of brains that choose by lot, beside the optimal one."""
+"""The strategy of softmax brains, beside the optimal one."""
 
 import numpy as np
 import xarray as xr

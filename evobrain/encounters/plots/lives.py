@@ -45,7 +45,7 @@ def draw_sense_worth(senses: xr.Dataset, figure: Figure) -> None:
 
 
 def plot_fitness(run: xr.Dataset, axes: Axes | None = None) -> Axes:
-    """The population's exact fitness, under the optimum of each generation or else the known yardsticks."""
+    """The population's exact fitness, under the optimum of each generation or else the known baselines."""
     with styled(axes) as axes:
         lines = axes.plot(run["best_history"].values, color=SKY, lw=1, label="best brain")
         lines += axes.plot(run["mean_history"].values, color=BLUE, lw=1.8, label="population mean")

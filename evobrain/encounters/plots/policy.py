@@ -162,7 +162,7 @@ def _datum_by_datum(axes: Axes, world: xr.Dataset, choices: dict[str, NDArray], 
     for column, choice in enumerate(choices.values()):
         axes.barh(rows, 0.94, 0.88, column - 0.47, color=palette[choice])
     labels = [
-        f"{shortened(datum)}  ({100 * p:.2g}%)"
+        f"{shortened(datum)}  ({float(f'{100 * p:.2g}'):g}%)"
         for datum, p in zip(world["datum"].values, world["probability"].values, strict=True)
     ]
     axes.set_yticks(rows, labels, fontsize=10 if len(rows) <= 16 else 7)

@@ -1,4 +1,4 @@
-"""How close a brain is to the optimum: over generations, and between the yardsticks."""
+"""How close a brain is to the optimum: over generations, and between the baselines."""
 
 import numpy as np
 import xarray as xr

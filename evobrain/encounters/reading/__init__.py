@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any
 
 import numpy as np
@@ -12,15 +13,15 @@ from evobrain.encounters.observed import observed_encounter
 from evobrain.encounters.reading.sections import Resolver
 from evobrain.errors import InputError, located
 from evobrain.files.expressions import number, resolve_parameters
-from evobrain.files.models import ModelLike, load
+from evobrain.files.models import CONTEST_AT, ModelLike, load
 from evobrain.files.schema import Table, validate
 
 
 def load_encounter(model: ModelLike, at: Any = None) -> Encounter:
     """For the studies that need a fixed G. A contest has one `at` a population state, by default its ESS."""
     loaded: Any = load(model)
-    if hasattr(loaded, "encounter_at"):
-        return loaded.encounter_at(at)
+    if hasattr(loaded, "rival"):
+        return resolve_name(CONTEST_AT)(loaded, at)
     if not isinstance(loaded, Encounter):
         raise InputError(
             f"{loaded.name}: this is an environment, where actions have consequences; use `solve`, `classify`, `evolve`, `score`, `landscape` or `compare`"
@@ -38,7 +39,25 @@ def from_table(
     outcomes: Mapping[str, float] | None = None,
     **options: Any,
 ) -> Encounter:
-    """A world of the rows of a DataFrame (or dict of columns). `options` are the keys of [table]."""
+    """Make a world from observed rows.
+
+    Parameters
+    ----------
+    frame : DataFrame or dict of columns
+        The rows.
+    state : str
+        The column that holds the state.
+    actions : dict
+        {action: {state: payoff}}.
+    outcomes : dict, optional
+        The value of each named outcome.
+    **options
+        The other keys of [table].
+
+    Returns
+    -------
+    Encounter
+    """
 
     named = {
         str(action): {str(key): value for key, value in entries.items()}

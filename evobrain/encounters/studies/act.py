@@ -19,17 +19,38 @@ TABLE_OPTIONS = ("columns", "decimal", "encoding", "missing", "sheet")
 
 
 def act(
-    brain: Brain | xr.Dataset | PathLike, readings: Any, *, allow_unseen: bool = False, **table: Any
+    brain: Brain | xr.Dataset | PathLike,
+    readings: Any,
+    *,
+    allow_unseen: bool = False,
+    seed: int | None = None,
+    **table: Any,
 ) -> xr.Dataset:
-    """The brain's `action` on each row of a table file, a DataFrame or {sense: readings}.
+    """Say what a brain does with new sense data.
 
-    For a file, the other keywords are those of [table]: columns, decimal, encoding, missing and sheet.
+    Parameters
+    ----------
+    brain : Brain, result or path
+        A brain, or the best brain of a result.
+    readings : path, DataFrame or dict
+        A table file, a DataFrame or {sense: readings}.
+    allow_unseen : bool
+        Act even on data that the brain has no weights for.
+    seed : int, optional
+        Fixes the actions of a softmax brain.
+    **table
+        For a file, the keys of [table]: columns, decimal, encoding, missing and sheet.
+
+    Returns
+    -------
+    xarray.Dataset
+        The `action` on each row.
     """
     brain, is_file = load_brain(brain), isinstance(readings, str | os.PathLike)
     for name in table.keys() - set(TABLE_OPTIONS if is_file else ()):
         raise unknown("option", name, ["allow_unseen", *TABLE_OPTIONS * is_file])
     if not is_file:
-        return xr.Dataset({"action": ("row", brain.act(readings, allow_unseen=allow_unseen))})
+        return xr.Dataset({"action": ("row", brain.act(readings, allow_unseen=allow_unseen, seed=seed))})
     channels = brain.channels
     kinds = {
         "senses": [channel.name for channel in channels],
@@ -43,5 +64,7 @@ def act(
         reading = validated(Reading, own | table | kinds | {"weight": False, "ignore_case": False})
         rows = read_observations(Path(readings).expanduser(), reading)
         columns = dict(zip(kinds["senses"], decode(rows.channels, rows.data).values(), strict=True))
-        actions = np.broadcast_to(brain.act(columns, allow_unseen=allow_unseen), len(rows.lines)).copy()
+        actions = np.broadcast_to(
+            brain.act(columns, allow_unseen=allow_unseen, seed=seed), len(rows.lines)
+        ).copy()
         return xr.Dataset({"action": ("row", actions)}, {"line": ("row", rows.lines)})

@@ -27,21 +27,44 @@ LOG_ODDS = np.linspace(-6, 6, 49)  # of the beliefs tried by default, from the t
 
 
 def repeated(model: ModelLike, observations: int) -> Encounter:
-    """The world in which a brain observes one state that many times before it acts.
+    """Make the world in which a brain observes one state several times before it acts.
 
-    Each level of each sense becomes a numeric sense, SENSE_LEVEL, that counts how often it was seen.
+    Parameters
+    ----------
+    model : model, path or catalogue name
+        The world.
+    observations : int
+        How many times.
+
+    Returns
+    -------
+    Encounter
+        Each level of each sense becomes a numeric sense, SENSE_LEVEL, that counts how often it was
+        seen.
     """
     return counted_world(load_encounter(model), observations)
 
 
 def implied_prior(brain: Brain | xr.Dataset | PathLike | Rule, model: ModelLike) -> xr.Dataset:
-    """The prior that best explains a brain's choices, given the world's likelihoods and payoffs.
+    """Find the prior that best explains a brain's choices, given the world's likelihoods and payoffs.
 
-    A range of priors gives the same choices: `lowest` and `highest` bound each state's chance, and
-    `implied` is a prior amid them. `bayesian` says whether they explain every choice.
+    Parameters
+    ----------
+    brain : Brain, result or path
+        A brain, or the best brain of a result.
+    model : model, path or catalogue name
+        The world.
+
+    Returns
+    -------
+    xarray.Dataset
+        A range of priors gives the same choices: `lowest` and `highest` bound each state's chance, and
+        `implied` lies amid them. `bayesian` says whether they explain every choice.
     """
     model = load_encounter(model)
     brain, asked, held = examined(brain, model)
+    if brain.softmax:
+        raise InputError("a softmax brain chooses at random, which no prior explains")
     choice = Scorer(model, brain.channels, brain.basis).choice(brain.weights)
     # Belief in a state that never occurs could excuse any brain.
     held_possible = model.prior > 0 if np.count_nonzero(model.prior) > 1 else np.ones(len(model.prior), bool)
@@ -66,10 +89,22 @@ def implied_prior(brain: Brain | xr.Dataset | PathLike | Rule, model: ModelLike)
 def wrong_prior(
     model: ModelLike, about: str | None = None, believed: Iterable[float] | None = None
 ) -> xr.Dataset:
-    """The exact fitness and regret of a Bayesian who holds each of the `believed` values.
+    """Compute the exact fitness and regret of a Bayesian who holds a wrong belief.
 
-    `about` is a state, by default the rarest, whose chance is mistaken while the others keep their
-    proportions. Or it is any of the model's parameters.
+    Parameters
+    ----------
+    model : model, path or catalogue name
+        The world.
+    about : str, optional
+        A state, by default the rarest, whose chance is mistaken while the others keep their
+        proportions; or any of the model's parameters.
+    believed : list of float, optional
+        The values to try.
+
+    Returns
+    -------
+    xarray.Dataset
+        Both, for each value believed.
     """
     model = load_encounter(model)
     parameters = model.description.get("parameters", {}) if model.recipe else {}

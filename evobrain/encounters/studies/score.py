@@ -14,6 +14,7 @@ from evobrain.encounters.model import Encounter
 from evobrain.encounters.reading import load_encounter
 from evobrain.encounters.results import encounter_result
 from evobrain.encounters.scoring import Regret, Scorer
+from evobrain.errors import InputError
 from evobrain.evolution.deap_adapters import signature
 from evobrain.files.disk import PathLike
 from evobrain.files.fingerprints import fingerprint
@@ -22,21 +23,37 @@ from evobrain.results import datasets
 
 
 def brain(model: ModelLike, weights: Any, basis: Any = None) -> Brain:
-    """A brain for this world with those weights, of shape (actions, functions)."""
+    """Make a brain for a world from its weights.
+
+    Parameters
+    ----------
+    model : model, path or catalogue name
+        The world.
+    weights : array (actions, functions)
+        On the functions of the basis.
+    basis : str, array, function or dict, optional
+        As for `evolve`.
+
+    Returns
+    -------
+    Brain
+
+    Examples
+    --------
+    >>> eb.brain("berries", [[1], [0]], "constant").functions
+    ['1']
+    """
     model = load_encounter(model)
     return Brain(model.channels, fit_basis(model, basis), weights)
 
 
-def score(brain: Brain | xr.Dataset | PathLike | Rule, model: ModelLike) -> xr.Dataset:
-    """The fitness and regret of a brain (or a result's best, or a saved one) in a world.
-
-    A rule will do for a brain: a function from {sense: readings} to the name of an action for each.
-    The world may be another than the brain's own: senses, levels and actions match by name.
-    """
-    model = load_encounter(model)
+def score_encounter(
+    model: ModelLike, brain: Brain | xr.Dataset | PathLike | Rule, *, at: Any = None
+) -> xr.Dataset:
+    model = load_encounter(model, at)
     brain, asked, held = examined(brain, model)
     scorer = Scorer(model, brain.channels, brain.basis)
-    regret, unseen = scorer.regret(brain.weights), scorer.share(brain.unseen)
+    regret, unseen = scorer.regret_of(brain), scorer.share(brain.unseen)
     variables = {
         "fitness": scorer.solution.optimum - regret.value,
         **regret_figures(scorer, regret),
@@ -62,6 +79,8 @@ def examined(
             {"basis": "rule"},
         )
     brain = load_brain(given)
+    if brain.memory:
+        raise InputError(f"this brain evolved in an environment, and {model.name} is none")
     return brain, {"brain": digest(brain)}, {"basis": brain.basis.name, "brain": brain_text(brain)}
 
 
@@ -79,5 +98,5 @@ def holdout_figures(model: Encounter, brain: Brain, name: str) -> dict[str, floa
     if model.holdout is None:
         return {}
     scorer = Scorer(model.holdout, brain.channels, brain.basis)
-    fitness = scorer.solution.optimum - scorer.regrets(brain.weights[None])[0]
+    fitness = scorer.solution.optimum - scorer.regret_of(brain).value
     return {name: fitness, "holdout_unseen": scorer.share(brain.unseen)}

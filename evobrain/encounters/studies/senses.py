@@ -1,5 +1,7 @@
 """What each sense is worth."""
 
+from typing import Any
+
 import numpy as np
 import xarray as xr
 
@@ -14,13 +16,38 @@ from evobrain.results import datasets
 
 
 def without(model: ModelLike, *senses: str) -> Encounter:
-    """The same world, for a brain that lacks those senses."""
+    """Make the same world for a brain that lacks some senses.
+
+    Parameters
+    ----------
+    model : model, path or catalogue name
+        The world.
+    *senses : str
+        Their names.
+
+    Returns
+    -------
+    Encounter
+    """
     return knocked_out(load_encounter(model), senses)
 
 
-def sense_worth(model: ModelLike) -> xr.Dataset:
-    """For each sense: what the optimum loses without it (`worth`), and what it adds to blindness (`alone`)."""
-    model = load_encounter(model)
+def sense_worth(model: ModelLike, *, at: Any = None) -> xr.Dataset:
+    """Compute what each sense is worth.
+
+    Parameters
+    ----------
+    model : model, path or catalogue name
+        The world.
+    at : str, dict, array or result, optional
+        In a contest, the population's strategy, as for `encounter_at`. By default it is the ESS.
+
+    Returns
+    -------
+    xarray.Dataset
+        What the optimum loses without it (`worth`), and what it adds to blindness (`alone`).
+    """
+    model = load_encounter(model, at)
     names = [channel.name for channel in model.channels]
     if not names:
         raise InputError(f"{model.name}: it has no senses")

@@ -1,5 +1,7 @@
 """The best possible brain."""
 
+from typing import Any
+
 import numpy as np
 import xarray as xr
 
@@ -13,9 +15,9 @@ from evobrain.files.models import ModelLike
 from evobrain.results import datasets
 
 
-def solve_encounter(model: ModelLike) -> xr.Dataset:
+def solve_encounter(model: ModelLike, *, at: Any = None) -> xr.Dataset:
     """G, the posteriors, the optimal policy, and the optimum between the blind and perfect-information values."""
-    model = load_encounter(model)
+    model = load_encounter(model, at)
     brain = Brain(model.channels, fit_basis(model, "posterior"), model.payoff.T)  # (2.9)
     choice = model.solution.choice
     policy = describe(model, choice)

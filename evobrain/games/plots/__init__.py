@@ -11,6 +11,7 @@ from matplotlib.patches import Patch
 from evobrain.games.plots.invasibility import has_invasibility, plot_invasibility
 from evobrain.games.plots.shares import plot_along_sense, plot_mixing, plot_shares
 from evobrain.games.plots.simplex import has_simplex, plot_simplex
+from evobrain.landscapes.plots import plot_landscape
 from evobrain.results.style import BLUE, INK, ORANGE, colours, legend_below, shortened
 
 MOST_BARS = 24
@@ -21,7 +22,9 @@ def draw(result: xr.Dataset, figure: Figure) -> None:
     panels: list[Callable[[xr.Dataset, Axes], object]] = [
         {"ess": _equilibria, "fixation": _fixation}.get(study, plot_shares)  # type: ignore[list-item]
     ]
-    if has_simplex(result):
+    if "path_generation" in result:
+        panels.append(plot_landscape)
+    elif has_simplex(result):
         panels.append(plot_simplex)
     elif has_invasibility(result):
         panels.append(plot_invasibility)

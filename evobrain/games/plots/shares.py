@@ -31,6 +31,8 @@ def plot_shares(result: xr.Dataset, axes: Axes | None = None) -> Axes:
             others = values[:, 0, [action for _, action in rest]].sum(axis=1)
             axes.plot(times, others, color=GREY, lw=2, label=f"the other {len(rest)} together")
         handles = list(axes.lines)
+        if theory and "schedule" in result:
+            theory = f"{theory[0]} at the end", theory[1]
         if theory:
             levels = [
                 axes.axhline(theory[1].item(line), color=INK, ls="--", lw=1, label=theory[0])
@@ -104,7 +106,7 @@ def plot_along_sense(run: xr.Dataset, axes: Axes | None = None) -> Axes:
 
 def _shares(result: xr.Dataset) -> tuple[xr.DataArray, tuple[str, np.ndarray] | None]:
     """(time, datum, action), and the named strategy to hold it against."""
-    if "path" in result:
+    if result.attrs["study"] == "replicator":
         return result["path"], None
     if "share_history" not in result:
         raise InputError("expected the result of replicator, or of evolve on a contest")

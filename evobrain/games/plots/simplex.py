@@ -38,7 +38,9 @@ def plot_simplex(result: xr.Dataset, axes: Axes | None = None) -> Axes:
         axes.plot(*CORNERS[[0, 1, 2, 0]].T, color=INK, lw=1)
         for corner, action, lift in zip(CORNERS, result["action"].values, (-18, -18, 10), strict=True):
             axes.annotate(shortened(action, 20), corner, (0, lift), textcoords="offset points", ha="center")
-        for name in {"path", "strategy_history"} & set(result.data_vars):
+        for name in {"path" if result.attrs["study"] == "replicator" else "strategy_history"} & set(
+            result.data_vars
+        ):
             path = result[name].values[:, 0] @ CORNERS
             axes.plot(*path.T, color=ORANGE, lw=1.3, marker="o", markevery=[0], label="path")
         if "continua" in result:

@@ -65,9 +65,8 @@ def _rows(text: str) -> list[Row]:
     """The rows that hold anything, without empty columns at either side."""
     lines = re.split(r"\r\n?|\n", text)
     try:
-        separator = find_separator(
-            [line for line in lines if re.search(r"\d", line)]
-        )  # titles may outnumber its rows
+        # Titles may outnumber the rows.
+        separator = find_separator([line for line in lines if re.search(r"\d", line)])
         reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
         filled = (
             cells for cells in reader if "".join(cells).strip() and not cells[0].strip().startswith("# ")

@@ -1,6 +1,5 @@
 """How shares move in an infinite population, and how often a mutant takes over a finite one."""
 
-from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -9,14 +8,13 @@ from numpy.typing import NDArray
 
 from evobrain import limits
 from evobrain.errors import InputError, located, require_between, require_whole, unknown
-from evobrain.files.expressions import number
 from evobrain.files.models import ModelLike
-from evobrain.foundations.channels import same_name
 from evobrain.foundations.probability import normalised
 from evobrain.foundations.rationals import rational
 from evobrain.games import dynamics, results
-from evobrain.games.model import Contest
+from evobrain.games.model import Contest, require_discrete
 from evobrain.games.reading import load_contest
+from evobrain.games.states import shares_of
 from evobrain.results import datasets
 
 PROCESSES = ("pairwise", "moran")
@@ -32,15 +30,28 @@ def replicator(
     mutation_rate: float = 0.0,
     baseline: float | None = None,
 ) -> xr.Dataset:
-    """The path of the replicator equation or, with `mutation_rate`, of the replicator-mutator equation.
+    """Follow the replicator equation or, with `mutation_rate`, the replicator-mutator equation.
 
-    start          {action: share}, or an array (actions,) or (data, actions); by default, K : K - 1 : ... : 1
-    time           how long to follow it; by default 100 / the stakes
-    mutation_rate  the chance that a child takes another action than its parent, on each datum
-    baseline       the payoff that leaves no offspring; by default 0, or the lowest payoff if that is below 0
+    Parameters
+    ----------
+    model : model, path or catalogue name
+        The world.
+    start : dict or array, optional
+        {action: share}, or an array (actions,) or (data, actions). By default K : K - 1 : ... : 1.
+    time : float, optional
+        How long to follow it; by default 100 / the stakes.
+    mutation_rate : float
+        The chance that a child takes another action than its parent, on each datum.
+    baseline : float, optional
+        The payoff that leaves no offspring; by default 0, or the lowest payoff if that is below 0.
+
+    Returns
+    -------
+    xarray.Dataset
+        The `path`, and the `strategy` at its end.
     """
     contest = load_contest(model)
-    results.require_discrete(contest)
+    require_discrete(contest)
     given, stakes = _start(contest, start), contest.stakes() or 1.0
     with located("start"):
         shares = np.array([normalised(row) for row in given])
@@ -83,13 +94,28 @@ def fixation(
     intensity: float | None = None,
     baseline: float | None = None,
 ) -> xr.Dataset:
-    """The chance that one mutant takes over, for each pair of pure policies. None meets itself.
+    """Compute the chance that one mutant takes over a finite population, for each pair of pure policies.
 
-    process    pairwise: imitation by the Fermi rule, at an `intensity` (by default 1);
-               moran: births in proportion to payoff above a `baseline` (by default 0)
+    Parameters
+    ----------
+    model : model, path or catalogue name
+        The world.
+    population : int
+        The number of animals. None meets itself.
+    process : str
+        "pairwise" is imitation by the Fermi rule, and "moran" is births in proportion to payoff.
+    intensity : float, optional
+        Of pairwise selection; by default 1.
+    baseline : float, optional
+        The payoff that gives no births in the Moran process; by default 0.
+
+    Returns
+    -------
+    xarray.Dataset
+        `fixation`, by mutant and resident.
     """
     contest = load_contest(model)
-    results.require_discrete(contest)
+    require_discrete(contest)
     require_whole("population", population, 2, limits.POPULATION)
     if process not in PROCESSES:
         raise unknown("process", process, PROCESSES)
@@ -136,18 +162,7 @@ def fixation(
 
 
 def _start(contest: Contest, start: Any) -> NDArray:
-    shape = len(contest.occurring), len(contest.actions)
     if start is None:  # even shares are a rest point of many games
-        start = np.arange(shape[1], 0, -1) / np.arange(shape[1] + 1).sum()
+        start = np.arange(len(contest.actions), 0, -1) / np.arange(len(contest.actions) + 1).sum()
     with located("start"):
-        if isinstance(start, Mapping):
-            given = {same_name(str(name), contest.actions) or name: share for name, share in start.items()}
-            for name in given.keys() - contest.actions:
-                raise unknown("action", name, contest.actions)
-            start = [number(given.get(action, 0), {}) for action in contest.actions]
-        try:
-            return np.broadcast_to(np.array(start, float), shape)
-        except (TypeError, ValueError):
-            raise InputError(
-                f"expected {{action: share}}, or shares of shape {shape[1:]} or {shape}"
-            ) from None
+        return shares_of(contest, start)

@@ -7,6 +7,7 @@ from evobrain import limits
 from evobrain.errors import require_whole
 from evobrain.files.models import ModelLike
 from evobrain.games import results
+from evobrain.games.model import require_solvable
 from evobrain.games.reading import load_contest
 from evobrain.games.stability import ESS, classified
 from evobrain.results import datasets
@@ -15,12 +16,27 @@ STRATEGIES = ("equilibrium", "datum", "action")
 
 
 def ess(model: ModelLike, population: int | None = None) -> xr.Dataset:
-    """Every extreme symmetric equilibrium, exactly, classed as ess, neutral or invadable.
+    """Find every extreme symmetric equilibrium of a contest, exactly.
 
-    With a `population`, they are those of so many animals that never meet themselves (Schaffer's ESS).
+    Parameters
+    ----------
+    model : model, path or catalogue name
+        The world.
+    population : int, optional
+        Find those of this many animals that never meet themselves (Schaffer's ESS).
+
+    Returns
+    -------
+    xarray.Dataset
+        Each `strategy`, with its `stability`: ess, neutral or invadable.
+
+    Examples
+    --------
+    >>> eb.ess(eb.load("hawk-dove", V=1, C=4))["strategy"].values.tolist()
+    [[[0.25, 0.75]]]
     """
     contest = load_contest(model)
-    results.require_solvable(contest)
+    require_solvable(contest)
     if population is not None:
         require_whole("population", population, 2, limits.POPULATION)
     found, continua = classified(contest.game, None if population is None else int(population))

@@ -17,7 +17,7 @@ from evobrain.encounters.studies.named_brains import named
 from evobrain.errors import InputError, require_whole
 from evobrain.files.models import ModelLike
 from evobrain.foundations.compilation import serial_blas
-from evobrain.foundations.randomness import resolve_seed
+from evobrain.foundations.randomness import resolve_seed, storable_seed
 from evobrain.landscapes import scans
 from evobrain.results import datasets
 
@@ -25,17 +25,34 @@ DISTANCES = np.geomspace(1e-3, 1e3, 301)  # at which a fan of rays is stored
 
 
 def scan(
-    model: ModelLike, start: Any, end: Any = None, *, direction: Any = None, basis: Any = None
+    model: ModelLike, start: Any, end: Any = None, *, direction: Any = None, basis: Any = None, at: Any = None
 ) -> xr.Dataset:
-    """Every breakpoint, and the fitness between them, on a straight line out of the brain `start`.
+    """Find every breakpoint, and the fitness between them, on a straight line out of a brain.
 
-    The line is the segment to `end` (t from 0 to 1), or the ray along `direction` (t from 0 up). With
-    neither it is the segment to F = G, which never goes downhill. Each of the three is a brain, or
-    weights on `basis`.
+    With neither an end nor a direction, it is the segment to F = G, which never goes downhill.
+
+    Parameters
+    ----------
+    model : model, path or catalogue name
+        The world.
+    start : brain or weights
+        Where the line starts.
+    end : brain or weights, optional
+        The end of a segment, on which t runs from 0 to 1.
+    direction : brain or weights, optional
+        The direction of a ray, on which t runs from 0 up.
+    basis : str, array, function or dict, optional
+        As for `evolve`.
+    at : str, dict, array or result, optional
+        In a contest, the population's strategy, as for `encounter_at`. By default it is the ESS.
+
+    Returns
+    -------
+    xarray.Dataset
     """
     if end is not None and direction is not None:
         raise InputError("expected an end or a direction, not both")
-    model = load_encounter(model)
+    model = load_encounter(model, at)
     fitted, loss = fit_basis(model, basis), model.solution.loss
     given = {"start": start, "end": end, "direction": direction}
     brains = {name: named(name, brain, model, fitted) for name, brain in given.items() if brain is not None}
@@ -52,7 +69,7 @@ def scan(
         profile = replace(profile, breakpoints=profile.breakpoints / (1 + profile.breakpoints))
     optimum = model.solution.optimum
     variables = {
-        **_yardsticks(model),
+        **_baselines(model),
         "length": 1.0 if direction is None else np.inf,
         "first": optimum - profile.regrets[0],
         "last": optimum - profile.regrets[-1],
@@ -67,14 +84,38 @@ def scan(
 
 
 def rays(
-    model: ModelLike, basis: Any = None, *, count: int = 100, centre: Any = None, seed: int | None = None
+    model: ModelLike,
+    basis: Any = None,
+    *,
+    count: int = 100,
+    centre: Any = None,
+    seed: int | None = None,
+    at: Any = None,
 ) -> xr.Dataset:
-    """Scan `count` rays, in random directions of the basis, and report any on which fitness rises.
+    """Scan rays in random directions of the weights, and report any on which fitness rises.
 
-    They start from F = G, where the theorem says that none does, or from the brain `centre`.
+    Parameters
+    ----------
+    model : model, path or catalogue name
+        The world.
+    basis : str, array, function or dict, optional
+        As for `evolve`.
+    count : int
+        The number of rays.
+    centre : brain or weights, optional
+        Where they start. By default it is F = G, from which Worden's theorem says that none rises.
+    seed : int, optional
+        Fixes the result. It is drawn and reported if omitted.
+    at : str, dict, array or result, optional
+        In a contest, the population's strategy, as for `encounter_at`. By default it is the ESS.
+
+    Returns
+    -------
+    xarray.Dataset
+        `passed` says that none does.
     """
     require_whole("count", count, 1, limits.RAYS)
-    model, seed = load_encounter(model), resolve_seed(seed)
+    model, seed = load_encounter(model, at), resolve_seed(seed)
     fitted, solution = fit_basis(model, basis), model.solution
     limits.require_within(
         "rays x data x actions", count * solution.loss.size, limits.ARRAY_ENTRIES, "use fewer rays"
@@ -98,14 +139,14 @@ def rays(
             counts[ray] = len(profile.gains), np.count_nonzero(profile.gains > 0), profile.rising_data
             largest = max(largest, profile.gains.max(initial=0.0))
     variables = {
-        **_yardsticks(model),
+        **_baselines(model),
         "passed": not counts[:, 1:].any(),
         "rays": count,
         "rising_rays": np.count_nonzero(counts[:, 1]),
         "rising_data": counts[:, 2].sum(),
         "largest_rise": largest,
         "breakpoints": counts[:, 0].sum(),
-        "seed": datasets.storable_seed(seed),
+        "seed": storable_seed(seed),
         "rises": ("ray", counts[:, 1].copy()),
         "fitness": (("ray", "distance"), fitness),
     }
@@ -119,16 +160,16 @@ def _size(model: Encounter, scores: NDArray) -> float:
     return float(model.chances @ np.ptp(scores, axis=1)) or 1.0
 
 
-def _yardsticks(model: Encounter) -> dict[str, float]:
+def _baselines(model: Encounter) -> dict[str, float]:
     return {"optimum": model.solution.optimum, "blind": model.solution.blind, "gap": model.solution.gap}
 
 
 def _notes(model: Encounter) -> list[str]:
-    stand_ins = {Intervals: "intervals of the continuous sense", Sample: "sampled data"}.get(
+    discretised = {Intervals: "intervals of the continuous sense", Sample: "sampled data"}.get(
         type(model.cells)
     )
     return (
-        [f"Scans are exact on {len(model.cells.data):,} {stand_ins}, with one action for each."]
-        if stand_ins
+        [f"Scans are exact on {len(model.cells.data):,} {discretised}, with one action for each."]
+        if discretised
         else []
     )

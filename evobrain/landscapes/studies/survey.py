@@ -15,24 +15,29 @@ from evobrain.encounters.scoring import Scorer
 from evobrain.errors import require_whole
 from evobrain.files.models import ModelLike
 from evobrain.foundations.compilation import serial_blas
-from evobrain.foundations.randomness import resolve_seed
+from evobrain.foundations.randomness import resolve_seed, storable_seed
 from evobrain.landscapes import views
 from evobrain.landscapes.atlas import circle
 from evobrain.landscapes.measures import measure
 from evobrain.landscapes.terrain import MOST_CELLS, Terrain
 from evobrain.landscapes.verdicts import Survey, survey
 from evobrain.results import datasets
-from evobrain.studies.encounters.trails import view_variables
 
 TIES = "This basis has no constant, so a brain balanced on an exact tie, such as all weights zero, may have a policy that no cell has. Such brains are not counted."
 
 
 def encounter_landscape(
-    model: ModelLike, basis: Any = None, *, cells: int = MOST_CELLS, climbs: int = 32, seed: int | None = None
+    model: ModelLike,
+    basis: Any = None,
+    *,
+    cells: int = MOST_CELLS,
+    climbs: int = 32,
+    seed: int | None = None,
+    at: Any = None,
 ) -> xr.Dataset:
     require_whole("cells", cells, 0, limits.CELLS)
     require_whole("climbs", climbs, 1, limits.CLIMBS)
-    model, seed = load_encounter(model), resolve_seed(seed)
+    model, seed = load_encounter(model, at), resolve_seed(seed)
     fitted = fit_basis(model, basis)
     genetics, scorer = Genetics(model, fitted), Scorer(model, model.channels, fitted)
     terrain, optimum = Terrain(genetics, scorer, cells), scorer.solution.optimum
@@ -57,7 +62,7 @@ def encounter_landscape(
         "neutrality": np.mean(measures.effects == 0),
         "correlation_length": measures.correlation_length,
         "fitness_distance_correlation": measures.fitness_distance_correlation,
-        "seed": datasets.storable_seed(seed),
+        "seed": storable_seed(seed),
         "peaks": ("peak", optimum - found.regrets),
         "peak_weights": (("peak", "action", "function"), weights),
         **_basins(found, optimum),
@@ -97,5 +102,12 @@ def _picture(terrain: Terrain, found: Survey) -> dict[str, Any]:
     if space and space.dimensions == 3:
         kind, view = "sphere", views.sphere(terrain.genetics, space, genomes)
     else:
-        kind, view = "slice", views.plane(terrain.genetics, genomes)
-    return view_variables(kind, view) | {"peak_place": (("peak", "axis"), view.places[1:])}
+        genetics = terrain.genetics
+        kind, view = (
+            "slice",
+            views.plane(
+                views.Landscape(genetics.fitness, genetics.centred, genetics.affordable(views.PIXELS**2)),
+                genomes,
+            ),
+        )
+    return view.variables(kind) | {"peak_place": (("peak", "axis"), view.places[1:])}

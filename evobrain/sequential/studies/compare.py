@@ -13,7 +13,7 @@ from evobrain import limits
 from evobrain.errors import InputError, require_whole, unknown
 from evobrain.files.fingerprints import fingerprint
 from evobrain.files.models import is_built
-from evobrain.foundations.randomness import first_stream, resolve_seed
+from evobrain.foundations.randomness import first_stream, resolve_seed, storable_seed
 from evobrain.results import datasets
 from evobrain.sequential import mdp, rollouts, taxonomy
 from evobrain.sequential.agents import LEARNERS, Learner
@@ -34,10 +34,25 @@ def compare(
     lives: int = 100,
     seed: int | None = None,
 ) -> xr.Dataset:
-    """Each learner's mean reward per cycle in each environment, beside the optimal informed agent's.
+    """Compare learners with the optimal informed agent.
 
-    environments  one, or a list. Their own discounts and horizons are set aside
-    agents        names, or {label: a name, a Python agent's class, or {"agent": a name, "epsilon": ...}}
+    Parameters
+    ----------
+    environments : model or list
+        Their own discounts and horizons are set aside.
+    agents : list or dict
+        Names, or {label: a name, a Python agent's class, or {"agent": a name, "epsilon": ...}}.
+    cycles : int
+        In each life.
+    lives : int
+        For each agent in each environment.
+    seed : int, optional
+        Fixes the result. It is drawn and reported if omitted.
+
+    Returns
+    -------
+    xarray.Dataset
+        Each learner's mean reward per cycle in each environment, with intervals.
     """
     from scipy.special import stdtrit
 
@@ -64,7 +79,7 @@ def compare(
     variables = {
         "cycles": cycles,
         "lives": lives,
-        "seed": datasets.storable_seed(seed),
+        "seed": storable_seed(seed),
         "reward": (both, mean),
         "interval": (
             (*both, "bound"),

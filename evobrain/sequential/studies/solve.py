@@ -74,7 +74,18 @@ def solve_lifetime(
 
 
 def classify(model: ModelLike) -> xr.Dataset:
-    """An environment's narrowest class, how its states communicate, and whether the single peak is assured."""
+    """Place an environment in Legg's taxonomy.
+
+    Parameters
+    ----------
+    model : model, path or catalogue name
+        The world.
+
+    Returns
+    -------
+    xarray.Dataset
+        Its narrowest class, how its states communicate, and whether a single peak is assured.
+    """
     written = load_lifetime(model)
     model, places = _simplest(written)
     with serial_blas():

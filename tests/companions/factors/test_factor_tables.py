@@ -125,7 +125,7 @@ def test_binned_and_missing_readings_can_be_decomposed():
         (SIX, {"nois": 0}, "unknown option"),
         ({"a": [1, 2], "s": ["x", None]}, {"state": "s"}, "state is empty"),
         ("berries", {"weight": "p"}, "for a table"),
-        ("hawk-dove", {}, "contest"),
+        ("tiger", {}, "environment"),
         ("absent.csv", {}, "absent.csv"),
     ],
 )

@@ -9,7 +9,7 @@ from scipy import stats
 
 import evobrain as eb
 from evobrain.companions.intelligence.estimate import estimate
-from evobrain.companions.intelligence.learner import LearnerRun
+from evobrain.companions.intelligence.learner import assemble
 from evobrain.companions.intelligence.programs import Programs
 from evobrain.foundations.compilation import using_threads
 from evobrain.sequential.agents import Learner
@@ -155,7 +155,7 @@ def test_an_evolved_learner_beats_q_lambda_on_programs_that_it_never_met():
     assert eb.evolve_learner(generations=0, **options)["lead_interval"].sel(bound="high") < 0
     again = eb.intelligence(run, 300, 1000, seed=4)
     assert again["score"] == run["score"]
-    trained = {text for text in LearnerRun(**options).training.texts(200) if len(text) > 15}
+    trained = {text for text in assemble(**options).verdict.training.texts(200) if len(text) > 15}
     assert trained and not trained & set(again["code"].values)
 
 

@@ -17,7 +17,13 @@ from evobrain.results.saving import load_result
 
 
 class Abstraction:
-    """The hierarchy in a result of `factors`, or in a saved one. A factor goes by its label in that result."""
+    """The hierarchy of abstraction factors, in which a factor goes by its label.
+
+    Parameters
+    ----------
+    result : xarray.Dataset or path
+        A result of `factors`, or a saved one.
+    """
 
     def __init__(self, result: xr.Dataset | PathLike) -> None:
         result = load_result(result)

@@ -34,18 +34,31 @@ def factors(
     bins: int = BINS,
     **table: Any,
 ) -> xr.Dataset:
-    """Find what each set of senses shares, and order it into factors.
+    """Find what each set of senses shares, and order it into abstraction factors.
 
-    model    a table (a path, a DataFrame or a mapping of columns) or an encounter model
-    senses   those to use; by default all
-    noise    the share of a sense's readings that may be garbled. 0 is exact. By default the answer
-             is exact unless noise is found to hide it
-    synergy  add "deterministic" or "stochastic" (or True) synergistic variables to the pool
-    largest  the most senses in one of those
-    bins     ranges for a continuous measurement
+    Parameters
+    ----------
+    model : table or model
+        A path, a DataFrame, a mapping of columns, or an encounter.
+    senses : list of str, optional
+        The senses to use; by default all.
+    noise : float, optional
+        The share of a sense's readings that may be garbled; 0 is exact. By default the answer is exact
+        unless noise is found to hide it.
+    synergy : str or bool, optional
+        Add "deterministic" or "stochastic" (or True) synergistic variables to the pool.
+    largest : int, optional
+        The most senses in one of those.
+    bins : int
+        The number of ranges into which a continuous measurement is cut.
+    **table
+        For a table: state (a column that is not a sense), weight, categorical, ignore_case, columns,
+        encoding, decimal and sheet, as in [table].
 
-    For a table: state (a column that is not a sense), weight (the column of the rows' weights),
-    categorical, ignore_case, columns, encoding, decimal and sheet, as in a model file's [table].
+    Returns
+    -------
+    xarray.Dataset
+        The hierarchy, which `Abstraction` explores.
     """
     synergy = KINDS[1] if synergy is True else synergy or None
     if synergy not in (None, *KINDS):

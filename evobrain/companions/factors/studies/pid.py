@@ -27,12 +27,25 @@ def atoms(
     bins: int = BINS,
     **table: Any,
 ) -> xr.Dataset:
-    """The partial information decomposition of what up to four senses say about the state, in bits.
+    """Compute the partial information decomposition (PID) of what up to four senses say about the state.
 
-    model    an encounter model, or a table with `state` naming a column
-    measure  "williams-beer" (their I_min), or "broja" for two senses
+    Parameters
+    ----------
+    model : model or table
+        An encounter, or a table with `state` naming a column.
+    senses : list of str, optional
+        The senses to use; by default all.
+    measure : str
+        "williams-beer" (their I_min), or "broja" for two senses.
+    bins : int
+        The number of ranges into which a continuous measurement is cut.
+    **table
+        As for `factors`.
 
-    The other keywords are those of `factors`.
+    Returns
+    -------
+    xarray.Dataset
+        Each atom, in bits.
     """
     if (measure := str(measure).lower()) not in MEASURES:
         raise unknown("measure", measure, MEASURES)

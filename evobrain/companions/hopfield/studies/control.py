@@ -14,13 +14,19 @@ from evobrain.companions.hopfield.drives import Drives
 from evobrain.encounters.reading import load_encounter
 from evobrain.encounters.results import encounter_result
 from evobrain.errors import InputError, listing, require_between, require_whole, unknown
+from evobrain.evolution.assembly import assemble_and_run
 from evobrain.evolution.checkpoints import SECONDS
+from evobrain.evolution.encodings import Encoding
+from evobrain.evolution.method import Method
+from evobrain.evolution.options import METHOD, checked
+from evobrain.evolution.recorders import Series
+from evobrain.evolution.run import Run
+from evobrain.evolution.verdicts import Verdict
 from evobrain.files.disk import PathLike
 from evobrain.files.models import ModelLike
-from evobrain.foundations.randomness import first_stream, resolve_seed
+from evobrain.foundations.randomness import first_stream, resolve_seed, storable_seed
 from evobrain.results import datasets
 from evobrain.results.datasets import Progress
-from evobrain.studies.runs import Run, run_planned
 
 GENERATIONS, GENERATIONS_WITH_LEARNING = 1_000, 100
 ENCOUNTERS, RATE = 200, 16.0
@@ -44,18 +50,45 @@ def control(
     checkpoint_seconds: float = SECONDS,
     **evolution: Any,
 ) -> xr.Dataset:
-    """Score a network of drives against the Bayes optimum of an encounter.
+    """Score a Hopfield network of drives against the Bayes optimum of an encounter.
 
-    drives      clauses such as "colour=red and not wary -> eat"; by default each sense level urges each action
-    hidden      the names of variables that are neither senses nor actions
-    weights     one for all drives, or one for each; if omitted they evolve, with the settings of `evolve`
-    learning    Hebbian, in a youth of `encounters` and at `rate`: "habit" reinforces what the brain does, and
-                "reward" tries actions at random and reinforces each by its payoff
+    Parameters
+    ----------
+    model : model, path or catalogue name
+        The world.
+    drives : list of str, optional
+        Clauses such as "colour=red and not wary -> eat". By default each sense level urges each action.
+    hidden : list of str
+        The names of variables that are neither senses nor actions.
+    weights : float or list, optional
+        One for all drives, or one for each. If omitted, they evolve.
+    learning : str
+        "habit" reinforces what the brain does, and "reward" tries actions at random and reinforces each
+        by its payoff.
+    encounters : int, optional
+        In the youth in which it learns.
+    rate : float, optional
+        Of that Hebbian learning.
+    seed : int, optional
+        Fixes the result. It is drawn and reported if omitted.
+    progress : function, optional
+        Called with how much is done, and the most that there is to do.
+    checkpoint : path, optional
+        A file that is kept up to date. The same call then resumes from it.
+    checkpoint_seconds : float
+        How often that file is written.
+    **evolution
+        The options of `evolve` that set the method, from `population` to `callback`.
+
+    Returns
+    -------
+    xarray.Dataset
+        The drives' weights, the strategy and its regret.
     """
     controller, own = _controller(model, drives, hidden, learning, encounters, rate)
     if weights is None:
-        return run_planned(
-            partial(DriveRun, controller, own),
+        return assemble_and_run(
+            partial(_run, controller, own),
             evolution | {"seed": seed},
             progress,
             checkpoint,
@@ -67,10 +100,10 @@ def control(
         )
     given, seed = _weights(weights, len(controller.drives.texts)), resolve_seed(seed)
     asked = datasets.request("control", controller.model, settings=own | {"weights": given}, seed=seed)
-    return _result(controller, given, asked, {"seed": datasets.storable_seed(seed)})
+    return _result(controller, given, asked, {"seed": storable_seed(seed)})
 
 
-def plan(
+def assemble(
     model: ModelLike,
     drives: Sequence[str] | None = None,
     *,
@@ -80,7 +113,7 @@ def plan(
     rate: float | None = None,
     **evolution: Any,
 ) -> Run:
-    return DriveRun(*_controller(model, drives, hidden, learning, encounters, rate), **evolution)
+    return _run(*_controller(model, drives, hidden, learning, encounters, rate), **evolution)
 
 
 def _controller(
@@ -107,63 +140,81 @@ def _controller(
     return controller, own
 
 
-class DriveRun(Run):
+def _run(controller: Controller, own: Mapping[str, Any], **options: Any) -> Run:
+    learns = controller.learning != "none"
+    method = Method(
+        checked(options, METHOD),
+        {},
+        GENERATIONS_WITH_LEARNING if learns else GENERATIONS,
+        can_stop=not learns,
+    )
+    entries = max(method.settings.population, LIVES) * len(controller.drives.pressing)
+    limits.require_within("population x data", entries, limits.ARRAY_ENTRIES // 4)
+    verdict = BestDrives(
+        controller, method, datasets.request("control", controller.model, **method.details(**own))
+    )
+    return Run(
+        method,
+        [verdict.population],
+        verdict,
+        method.watchers(verdict.population, np.abs),
+        verdict.request,
+        verdict.report,
+    )
+
+
+class BestDrives(Series, Verdict):
     """A drive's weight is the size of its gene. What is learned is not inherited."""
 
-    def __init__(self, controller: Controller, own: Mapping[str, Any], **options: Any) -> None:
-        self.controller, self.learns = controller, controller.learning != "none"
-        length = GENERATIONS_WITH_LEARNING if self.learns else GENERATIONS
-        super().__init__(len(controller.drives.texts), {}, length, **options)
-        limits.require_within(
-            "population x data",
-            max(self.settings.population, LIVES) * len(controller.drives.pressing),
-            limits.ARRAY_ENTRIES // 4,
+    def __init__(self, controller: Controller, method: Method, request: dict[str, Any]) -> None:
+        super().__init__("history", self._least_and_mean_regret)
+        self.controller, self.method, self.request, self.learns = (
+            controller,
+            method,
+            request,
+            controller.learning != "none",
         )
-        self.history = np.zeros((self.last_generation + 1, 2))  # the least regret, and the mean
-        self.champion, self.regret = self.loop.genomes[0].copy(), np.inf
-        self.spare_streams = first_stream(self.seed) + SPARE + 1
-        self._scored = -1, np.empty(0)
-        self.request = datasets.request("control", controller.model, **self.details(**own))
+        self.population = method.population(self._fitness, Encoding(len(controller.drives.texts)))
+        self.best, self.spare_streams = (
+            self.population.genomes[0].copy(),
+            first_stream(method.seed) + SPARE + 1,
+        )
+        self._regrets = np.empty(0)
 
-    def fitness(self, genomes: NDArray, generation: int, stream: int) -> NDArray:
-        return self.controller.model.solution.optimum - self._regrets(genomes, generation, stream)
+    def _fitness(self, genomes: NDArray, generation: int, stream: int) -> NDArray:
+        self._regrets = self.controller.regrets(np.abs(genomes), stream)
+        return self.controller.model.solution.optimum - self._regrets
 
-    def observe(self, generation: int, genomes: NDArray, fitness: NDArray) -> bool:
-        regrets = self._regrets(genomes, generation, self.spare_streams + TRIALS + generation)
-        self.history[generation] = regrets.min(), regrets.mean()
+    def _least_and_mean_regret(self, generation: int) -> tuple[float, float]:
+        genomes = self.population.genomes
+        if self.method.own_fitness:
+            self._fitness(genomes, generation, self.spare_streams + TRIALS + generation)
         if self.learns:
-            self.regret = regrets.mean()
-            return False
-        if regrets.min() < self.regret:
-            self.champion, self.regret = genomes[regrets.argmin()].copy(), regrets.min()
-        return self.generations is None and self.regret <= self.controller.model.solution.tolerance
+            self.regret = self._regrets.mean()
+        elif self._regrets.min() < self.regret:
+            self.best, self.regret = genomes[self._regrets.argmin()].copy(), self._regrets.min()
+        self.stops = self.method.stops_early and self.regret <= self.controller.model.solution.tolerance
+        return self._regrets.min(), self._regrets.mean()
 
-    def _regrets(self, genomes: NDArray, generation: int, stream: int) -> NDArray:
-        """Kept from `fitness` for `observe`, unless a toolbox's own evaluate took its place."""
-        if self._scored[0] != generation:
-            self._scored = generation, self.controller.regrets(np.abs(genomes), stream)
-        return self._scored[1]
+    def state(self) -> dict[str, NDArray]:
+        return super().state() | {"champion": self.best, "regret": np.array(self.regret)}
 
-    def memory(self) -> dict[str, NDArray]:
-        history = self.history[: self.loop.generation + 1]
-        return {"history": history, "champion": self.champion, "regret": np.array(self.regret)}
-
-    def recall(self, memory: Mapping[str, NDArray]) -> None:
-        self.history[: len(memory["history"])] = memory["history"]
-        self.champion, self.regret = memory["champion"], float(memory["regret"])
+    def restore(self, state: Mapping[str, NDArray]) -> None:
+        super().restore(state)
+        self.best, self.regret = state["champion"], float(state["regret"])
 
     def report(self) -> xr.Dataset:
-        champion, history = self.champion, self.history[: self.loop.generation + 1]
+        best, history = self.best, self.values
         if self.learns:  # the best of one life is only the luckiest
-            weights = np.abs(self.loop.genomes)
+            weights = np.abs(self.population.genomes)
             tried = [self.controller.regrets(weights, self.spare_streams + trial) for trial in range(TRIALS)]
-            champion = weights[np.sum(tried, axis=0).argmin()]
-        variables = self.counts() | {
+            best = weights[np.sum(tried, axis=0).argmin()]
+        variables = self.method.counts(self.population) | {
             "mean_regret": history[-1, 1],
             "regret_history": ("generation", history[:, 0].copy()),
             "mean_regret_history": ("generation", history[:, 1].copy()),
         }
-        weights = np.abs(champion).astype(float)
+        weights = np.abs(best).astype(float)
         return _result(self.controller, weights, self.request, variables, generation=np.arange(len(history)))
 
 

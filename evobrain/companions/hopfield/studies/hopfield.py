@@ -15,7 +15,7 @@ from evobrain.companions.hopfield.optimising import PHASES, STRENGTH, Course, Op
 from evobrain.companions.hopfield.reading import ProblemLike, load_problem
 from evobrain.errors import InputError, require_between, require_whole, unknown
 from evobrain.foundations.compilation import in_parallel
-from evobrain.foundations.randomness import first_stream, resolve_seed
+from evobrain.foundations.randomness import first_stream, resolve_seed, storable_seed
 from evobrain.results import datasets
 
 REPLICATES = 20
@@ -37,16 +37,37 @@ def hopfield(
     weighting: str | None = None,
     progress: datasets.Progress | None = None,
 ) -> xr.Dataset:
-    """Relax a network before, during and after Hebbian learning, and score it on the original clauses.
+    """Relax a Hopfield network before, during and after Hebbian learning, and score it on the original clauses.
 
-    problem         a .cnf, .wcnf or .toml file, or a dict with clauses, statements or borders
-    learning        "always", at every step; or "good", only from settled states as good as any so far
-    rate            what a lesson adds to a weight; by default scaled to the problem
-    resets, steps   resets in each phase, and steps for each node in a reset
-    replicates      runs, with seed, seed + 1, ...; the first is reported in full, and all give the shares
-    solver_seconds  allowed for proving the optimum
-    colours, weighting   replace those of a map
-    progress        called with (replicates done, replicates)
+    Parameters
+    ----------
+    problem : path or dict
+        A .cnf, .wcnf or .toml file, or a dict with clauses, statements or borders.
+    learning : str
+        "always", at every step; or "good", only from settled states as good as any so far.
+    rate : float, optional
+        What a lesson adds to a weight; by default it is scaled to the problem.
+    resets : int
+        In each phase.
+    steps : int
+        For each node in a reset.
+    replicates : int, optional
+        Runs, with seed, seed + 1, and so on.
+    solver_seconds : float
+        Allowed for proving the optimum.
+    seed : int, optional
+        Fixes the result. It is drawn and reported if omitted.
+    colours : int, optional
+        Replaces that of a map.
+    weighting : str, optional
+        Replaces that of a map.
+    progress : function, optional
+        Called with how much is done, and the most that there is to do.
+
+    Returns
+    -------
+    xarray.Dataset
+        The first run in full, and the shares of all runs that reach the optimum.
     """
     overrides = {"colours": colours, "weighting": weighting}
     task, description = load_problem(problem, **{k: v for k, v in overrides.items() if v is not None})
@@ -112,7 +133,7 @@ def hopfield(
         "recovered": damage.recovered(network.W, learned) if decodable else np.nan,
         "rate": used_rate,
         "replicates": replicates,
-        "seed": datasets.storable_seed(seed),
+        "seed": storable_seed(seed),
         "clauses": len(task.clauses),
         "hard_clauses": task.hard.sum(),
         "assignment": ("variable", _literals(task, best) * np.isfinite(scores.min())),
@@ -144,10 +165,23 @@ def hopfield(
 def decode(
     weights: ArrayLike, bias: ArrayLike | None = None, *, learned: bool = False, pairs: int | None = None
 ) -> dict[str, Any]:
-    """Read a weight matrix as clauses, strongest first, in the form that `hopfield` takes.
+    """Read a Hopfield network's weights as clauses.
 
-    learned  first remove the top eigen-component, which is most of what learning adds
-    pairs    keep only so many of the largest weights
+    Parameters
+    ----------
+    weights : array (nodes, nodes)
+        A symmetric matrix.
+    bias : array (nodes,), optional
+        Each node's bias.
+    learned : bool
+        First remove the top eigen-component, which is most of what learning adds.
+    pairs : int, optional
+        Keep only this many of the largest weights.
+
+    Returns
+    -------
+    clauses
+        Strongest first, in the form that `hopfield` takes.
     """
     try:
         W = np.asarray(weights, float)

@@ -18,11 +18,23 @@ from evobrain.results import datasets
 def needs(
     growth: Mapping[str, float], *, relief: float = 0.3, steps: int = 300, feedback: bool = True
 ) -> xr.Dataset:
-    """An agent that can serve one need at a time, and fails if any reaches 1.
+    """Follow an agent that can serve one need at a time, and fails if any reaches 1.
 
-    growth    {need: what it gains in each step}
-    relief    what serving a need takes off it
-    feedback  a drive weighs what its need is now; otherwise it has a fixed weight, its rate of growth
+    Parameters
+    ----------
+    growth : dict
+        {need: what it gains in each step}.
+    relief : float
+        What serving a need takes off it.
+    steps : int
+        How long to follow it.
+    feedback : bool
+        Whether a drive weighs what its need is now. Otherwise its weight is its rate of growth.
+
+    Returns
+    -------
+    xarray.Dataset
+        Each need over time.
     """
     require_names("growth", growth)
     limits.require_within("needs", len(growth), limits.FREE_NODES)

@@ -19,7 +19,7 @@ from evobrain.errors import (
     require_whole,
     unknown,
 )
-from evobrain.foundations.randomness import resolve_seed
+from evobrain.foundations.randomness import resolve_seed, storable_seed
 from evobrain.results import datasets
 
 GRAIN = 10**18 + 3  # of a random start: a prime, so that no doubling wears it down
@@ -35,10 +35,23 @@ def sentences(
 ) -> xr.Dataset:
     """Follow the truth values of sentences that refer to each other, and to senses.
 
-    says    {name: what it says}, with not, and, or and == ("is as true as"): the liar is {"x": "not x"}
-    senses  {name: its value from 0 to 1, or one for each step}
-    start   the first values; any that are left out are drawn
-    steps   by default as many as the senses have readings, or 200
+    Parameters
+    ----------
+    says : dict
+        {name: what it says}, with not, and, or and == ("is as true as"). The liar is {"x": "not x"}.
+    senses : dict, optional
+        {name: its value from 0 to 1, or one for each step}.
+    start : dict, optional
+        The first values. Any that are left out are drawn.
+    steps : int, optional
+        By default as many as the senses have readings, or 200.
+    seed : int, optional
+        Fixes the result. It is drawn and reported if omitted.
+
+    Returns
+    -------
+    xarray.Dataset
+        Each value over time.
     """
     require_names("says", says)
     senses, start, seed = senses or {}, start or {}, resolve_seed(seed)
@@ -73,7 +86,7 @@ def sentences(
     period = next((lag for lag in range(1, steps + 1) if steady and path[-1 - lag] == path[-1]), np.nan)
     variables = {
         "period": float(period),
-        "seed": datasets.storable_seed(seed),
+        "seed": storable_seed(seed),
         "truth": (("step", "sentence"), np.array(path, float)),
     }
     settings = {"says": dict(says), "senses": readings, "start": dict(start), "steps": steps}

@@ -16,8 +16,18 @@ def stack(task: TaskLike, *, proxy: str = "weakest", budget: int = BUDGET) -> xr
 
     An over-constrained layer discards the fewest correct states that leave it a policy.
 
-    proxy   "weakest" or "shortest": which correct policy each layer takes, unless it is given one
-    budget  steps for each search
+    Parameters
+    ----------
+    task : Task, path or dict
+        A task, a TOML file, or a dict laid out like one.
+    proxy : str
+        "weakest" or "shortest": which correct policy each layer takes, unless it is given one.
+    budget : int
+        The steps allowed for each search. Past it, the result is the best found, with a bound.
+
+    Returns
+    -------
+    xarray.Dataset
     """
     file, budget = read_task_file(task), checked_budget(budget)
     if not isinstance(proxy, str) or proxy not in PROXIES:

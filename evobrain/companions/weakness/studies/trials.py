@@ -16,7 +16,7 @@ from evobrain.encounters.brain_files import brain_text
 from evobrain.encounters.reading import load_encounter
 from evobrain.errors import InputError, require_between, require_whole, unknown
 from evobrain.files.models import ModelLike
-from evobrain.foundations.randomness import resolve_seed
+from evobrain.foundations.randomness import resolve_seed, storable_seed
 from evobrain.results import datasets
 from evobrain.results.datasets import Progress
 from evobrain.results.intervals import mean_and_interval, possible_range
@@ -39,9 +39,23 @@ def arithmetic(
 ) -> xr.Dataset:
     """Learn one hidden bit of two-bit addition and multiplication from some of their 16 rows, by exact search.
 
-    examples  the numbers of rows to learn from
-    trials    for each operation and number; the hidden bit takes its eight places in turn
-    clauses   "prime": a policy's clauses are prime implicates of the examples; "all": any that they obey
+    Parameters
+    ----------
+    examples : list of int
+        The numbers of rows to learn from.
+    trials : int
+        For each operation and number. The hidden bit takes its eight places in turn.
+    clauses : str
+        "prime": a policy's clauses are prime implicates of the examples; "all": any that they obey.
+    seed : int, optional
+        Fixes the result. It is drawn and reported if omitted.
+    progress : function, optional
+        Called with how much is done, and the most that there is to do.
+
+    Returns
+    -------
+    xarray.Dataset
+        How often the weakest and the shortest policies generalise.
     """
     sizes, seed = _each("examples", examples, require_whole, 1, sums.ROWS), resolve_seed(seed)
     require_whole("trials", trials, 2, limits.TRIALS)
@@ -78,9 +92,27 @@ def generalise(
 ) -> xr.Dataset:
     """Learn the Bayes action from some of a model's sense data, and score each policy's brain on the rest.
 
-    holdout  the share of the distinct data that is held out, or several shares
-    depth    the most readings in a rule's condition
-    budget   steps for each search
+    Parameters
+    ----------
+    model : model, path or catalogue name
+        The world.
+    holdout : float or list
+        The share of the distinct data that is held out.
+    depth : int
+        The most readings in a rule's condition.
+    trials : int
+        For each share.
+    budget : int
+        The steps allowed for each search. Past it, the result is the best found, with a bound.
+    seed : int, optional
+        Fixes the result. It is drawn and reported if omitted.
+    progress : function, optional
+        Called with how much is done, and the most that there is to do.
+
+    Returns
+    -------
+    xarray.Dataset
+        The held-out scores of the weakest and the shortest policies.
     """
     model, seed, budget = load_encounter(model), resolve_seed(seed), checked_budget(budget)
     shares = [float(share) for share in _each("holdout", holdout, require_between, 0, 1)]
@@ -139,7 +171,7 @@ def _each(name: str, given: Any, require: Callable[..., None], low: int, high: i
 
 def _summaries(cells: tuple[str, ...], found: NDArray, measures: Sequence[str], seed: int) -> dict[str, Any]:
     """From (cells..., trials, proxies, measures). A lead is the weakest's less the shortest's, trial by trial."""
-    variables: dict[str, Any] = {"seed": datasets.storable_seed(seed), "trials": found.shape[-3]}
+    variables: dict[str, Any] = {"seed": storable_seed(seed), "trials": found.shape[-3]}
     counted = np.ones(found.shape[:-2], bool)
     for name, values in zip(measures, np.moveaxis(found, -1, 0), strict=True):
         variables[f"{name}_trials"] = ((*cells, "trial", "proxy"), values)

@@ -17,10 +17,19 @@ from evobrain.companions.weakness.task import PROXIES, Task
 
 
 def weakness(task: TaskLike, *, budget: int = BUDGET) -> xr.Dataset:
-    """Find a task's weakest and shortest correct policies, its utility, and their chances of generalising.
+    """Find a task's weakest and shortest correct policies.
 
-    task    a Task, a TOML file, or a dict laid out like one
-    budget  steps for each search; past it, the result is the best found, with a bound
+    Parameters
+    ----------
+    task : Task, path or dict
+        A task, a TOML file, or a dict laid out like one.
+    budget : int
+        The steps allowed for each search. Past it, the result is the best found, with a bound.
+
+    Returns
+    -------
+    xarray.Dataset
+        Those, the task's utility, and their chances of generalising.
     """
     file, budget = read_task_file(task), checked_budget(budget)
     task, vocabulary = file.task, file.vocabulary

@@ -1,0 +1,1 @@
+"""The run for each kind of world, assembled from the parts that the topics supply."""

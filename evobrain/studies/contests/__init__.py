@@ -1,1 +1,0 @@
-"""Studies of contests: equilibria, dynamics and evolution."""

@@ -1,1 +1,0 @@
-"""Studies of an encounter: its optimum, evolution on exact fitness, and the use of a brain."""

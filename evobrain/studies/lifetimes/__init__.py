@@ -1,1 +1,0 @@
-"""Studies of environments, and of universal intelligence."""

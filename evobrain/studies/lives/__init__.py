@@ -1,1 +1,0 @@
-"""Studies of real lives: luck, change, priors and the senses themselves."""
