@@ -24,7 +24,7 @@ def distinct(genomes: NDArray, nanoseconds: float = np.inf) -> tuple[NDArray, ND
 
 
 class Latest(Generic[Value]):
-    """A function of (genomes, generation), cached because selection and the recorders both need its value."""
+    """A function of an array and a generation, cached because selection and the recorders both need its value."""
 
     def __init__(self, function: Callable[[NDArray, int], Value]) -> None:
         self.function = function

@@ -45,7 +45,10 @@ def read_text(path: Path, most_bytes: int, encoding: str | None = None) -> str:
     text = UnicodeDammit(
         content, user_encodings=encodings
     )  # a byte-order mark decides, or else the first that fits
-    if content and text.original_encoding not in (*encodings, text.detector.sniffed_encoding or ""):
+    if content and (
+        text.contains_replacement_characters
+        or text.original_encoding not in (*encodings, text.detector.sniffed_encoding or "")
+    ):
         raise InputError(f"expected text in {encoding or 'UTF-8, UTF-16 or Windows-1252'}")
     return unicodedata.normalize("NFC", text.unicode_markup or "")  # an accent can be typed in two ways
 

@@ -36,9 +36,9 @@ class Genotypes:
         )
         return cls(terms, distinct, kind, choices, counts / len(weights))
 
-    def expected(self, contest: Contest, strategy: NDArray) -> NDArray:
-        """Each brain's payoff against that strategy."""
-        return self.terms.totaller(contest.G(strategy))(self.weights).take(self.kind)
+    def expected(self, contest: Contest, payoff: NDArray) -> NDArray:
+        """What each brain earns, where actions pay that (states, actions)."""
+        return self.terms.totaller(contest.joint.T @ payoff)(self.weights).take(self.kind)
 
     def shares(self, contest: Contest) -> NDArray:
         """How often each brain takes each action."""

@@ -107,9 +107,12 @@ class Contest:
         """The requirement equation, in such a population."""
         return self.joint.T @ self.payoff_against(strategy)
 
-    def payoff_and_advantage(self, strategy: NDArray) -> tuple[float, float]:
-        """What the population earns, and how much more the best rare mutant does."""
-        G = self.G(strategy)
+    def payoff_and_advantage(self, strategy: NDArray, payoff: NDArray | None = None) -> tuple[float, float]:
+        """What the population earns, and how much more the best rare mutant does.
+
+        `payoff` is that against the strategy, if it is already known.
+        """
+        G = self.G(strategy) if payoff is None else self.joint.T @ payoff
         return float(np.vdot(strategy, G)), float(np.vdot(strategy, G.max(axis=1, keepdims=True) - G))
 
     @cached_property

@@ -22,8 +22,8 @@ class Conduct:
     chances: NDArray  # P(action | state), as (individuals, states, actions)
     strategy: NDArray
 
-    def expected(self, contest: Contest, strategy: NDArray) -> NDArray:
-        return np.einsum("bsa,sa->b", self.chances, contest.prior[:, None] * contest.payoff_against(strategy))
+    def expected(self, contest: Contest, payoff: NDArray) -> NDArray:
+        return np.einsum("bsa,sa->b", self.chances, contest.prior[:, None] * payoff)
 
     def sampled_payoffs(self, contest: Contest, pairings: int, stream: int) -> NDArray:
         """Pairings are independent, so only how often each state and pair of actions occurs need be drawn."""
@@ -58,6 +58,9 @@ class Rivals:
             - brains.highest_cost
         )
         self.play, self._floor = Latest(self._play), None
+        self.payoff_against = Latest(
+            lambda strategy, generation: schedule.world_at(generation).payoff_against(strategy)
+        )
         plain = isinstance(brains.weighing, Genetics) and not (brains.softmax or brains.prices)
         self._terms = brains.weighing.terms.at(home.occurring) if plain else None  # type: ignore[union-attr]
 
@@ -81,9 +84,8 @@ class Rivals:
     def net_payoffs(self, genomes: NDArray, generation: int, strategy: NDArray | None = None) -> NDArray:
         """Expected, against a strategy that is by default the brains' own."""
         play = self.play(genomes, generation)
-        earned = play.expected(
-            self.schedule.world_at(generation), play.strategy if strategy is None else strategy
-        )
+        payoff = self.payoff_against(play.strategy if strategy is None else strategy, generation)
+        earned = play.expected(self.schedule.world_at(generation), payoff)
         return earned - self.brains.paid(genomes) if self.brains.prices else earned
 
     def best_replies(self, contest: Contest, strategy: NDArray) -> list[float]:

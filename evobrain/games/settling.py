@@ -119,7 +119,9 @@ class Settling(Verdict):
 
     def _figures(self, generation: int) -> NDArray:
         contest, strategy, brains = self.world_at(generation), self._now(generation), self.rivals.brains
-        mean, advantage = contest.payoff_and_advantage(strategy)
+        mean, advantage = contest.payoff_and_advantage(
+            strategy, self.rivals.payoff_against(strategy, generation)
+        )
         if brains.constrained:
             mean -= brains.paid(self.population.genomes).mean()
             advantage = max(max(self.rivals.best_replies(contest, strategy)) - mean, 0.0)

@@ -110,6 +110,6 @@ def _only_ess(contest: Contest) -> NDArray:
     stable = [each.strategy for each in classified(contest.game)[0] if each.stability == ESS]
     if len(stable) != 1:
         raise InputError(
-            f"missing; the contest {contest.name} has {len(stable) or 'no'} ESS{'s' * bool(stable)}, so give a population's strategy; `ess` lists the equilibria"
+            f"missing; the contest {contest.name} has {len(stable) or 'no'} ESS{'s' * bool(stable)}, so give a population's strategy; `ess` lists the equilibria, and `eb.encounter_at` fixes one"
         )
     return np.array(stable[0], float)

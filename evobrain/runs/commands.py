@@ -63,6 +63,8 @@ def act(brain: str, table: str, as_json: bool, **reading: Any) -> None:
 
     acted = eb.act(brain, table, **keywords(reading))
     lines, actions = acted["line"].values.tolist(), acted["action"].values.tolist()
+    if "seed" in acted and reading["seed"] is None:
+        click.echo(f"These actions were drawn with the seed {acted['seed'].item()}", err=True)
     if as_json:
         output.print_json({"line": lines, "action": actions})
     else:

@@ -104,10 +104,7 @@ def assemble(model: Lifetime, options: Mapping[str, Any]) -> Run:
 
     verdict: BestBrain | WholePopulation
     if episodes or schedule.steps:
-        floor = min(
-            min(stage.rewards.min() * stage.span, stage.rewards.min())
-            for stage in map(stage_of, schedule.worlds())
-        )
+        floor = min(stage.rewards.min() * stage.span for stage in map(stage_of, schedule.worlds()))
         defaults, _ = population_defaults(
             floor, home.best.lower - home.blind, home.best.lower, encoding.length, LEAPS if sparse else STEPS
         )

@@ -79,7 +79,7 @@ def split_of(
     """How much of a brain's regret in this world no brain of its basis could remove."""
     genetics, directions, options = brains.weighing, brains.directions, method.options
     if isinstance(genetics, Pruning):
-        genetics, directions = genetics.genetics, None
+        genetics = genetics.genetics
     assert isinstance(genetics, Genetics)
     if [channel.levels for channel in world.channels] != [channel.levels for channel in brains.home.channels]:
         raise InputError(

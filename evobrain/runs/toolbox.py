@@ -77,7 +77,7 @@ class Field:
                 "evaluate: in a contest fitness depends on the population, so use this toolbox's map on all of it"
             )
         genotypes = self._genotypes(genomes)
-        return genotypes.expected(self.contest, genotypes.strategy)
+        return genotypes.expected(self.contest, self.contest.payoff_against(genotypes.strategy))
 
     def strategy(self, individuals: Sequence[Sequence[float]]) -> NDArray:
         return self._genotypes(finite("individuals", individuals, (len(individuals), self.genes))).strategy

@@ -13,6 +13,7 @@ from evobrain.sequential.studies.solve import solve_lifetime
 
 WITHOUT_A_MODEL = {"compare", "intelligence", "evolve_learner", "hopfield", "needs", "sentences"}
 WITHOUT_A_MODEL |= {"weakness", "stack", "propositions", "arithmetic"}
+OF_ONE_RUN = ("checkpoint", "checkpoint_seconds", "halloffame")  # runs would overwrite one another's
 OF_A_MODEL = [name for name in BY_STUDY if name not in (*WITHOUT_A_MODEL, "sweep", "verify")]
 
 
@@ -33,7 +34,11 @@ def option_names(study: Callable[..., Any]) -> set[str] | None:
     rest = [name for name, parameter in accepted.items() if parameter.kind is parameter.VAR_KEYWORD]
     if rest not in ([], ["table"]):  # the keywords for a table do not apply to a model
         return None
-    return accepted.keys() - {*rest, "model" if "model" in accepted else next(iter(accepted), "")}
+    return accepted.keys() - {
+        *rest,
+        *OF_ONE_RUN,
+        "model" if "model" in accepted else next(iter(accepted), ""),
+    }
 
 
 def call(study: Callable[..., Any], model: Any, options: dict[str, Any]) -> Any:

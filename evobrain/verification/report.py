@@ -12,6 +12,7 @@ from matplotlib.figure import Figure
 
 from evobrain.files.disk import replacing
 from evobrain.results.folders import REPORT_NAME
+from evobrain.results.rendering import as_html
 from evobrain.results.saving import provenance
 from evobrain.results.style import STYLE, save_figure
 from evobrain.verification.checks import Check
@@ -23,18 +24,16 @@ PAGE = """<!DOCTYPE html>
 <title>{title}</title>
 <style>
 body {{ font: 16px/1.5 system-ui, sans-serif; color: #222; background: #fff; max-width: 62rem; margin: 2rem auto; padding: 0 1rem }}
-table {{ border-collapse: collapse; width: 100% }}
-td {{ border-top: 1px solid #ddd; padding: .4rem .8rem .4rem 0; vertical-align: top }}
+pre {{ font-size: 14px; overflow-x: auto }}
 img {{ width: 100% }}
 h2 {{ margin: 3rem 0 0 }}
-a {{ color: inherit }}
 .passed {{ color: #0072b2 }}
 .failed {{ color: #d55e00 }}
 footer {{ color: #666; margin-top: 3rem }}
 </style>
 <h1>{title}</h1>
 <p><strong>{passed} of {count} checks passed.</strong> A control applies the test before it to something known to be faulty, and passes when the fault is caught.</p>
-<table>{rows}</table>
+{summary}
 {sections}
 <footer>Seed {seed}. {versions}.</footer>
 </html>
@@ -42,7 +41,7 @@ footer {{ color: #666; margin-top: 3rem }}
 
 
 def write_report(result: xr.Dataset, checks: Sequence[Check], folder: Path) -> None:
-    rows, sections = [], []
+    sections = []
     for check in checks:
         anchor, word = re.sub(r"\W+", "-", check.name), "passed" if check.passed else "failed"
         with mpl.rc_context(STYLE):
@@ -53,7 +52,6 @@ def write_report(result: xr.Dataset, checks: Sequence[Check], folder: Path) -> N
             escape(check.finding),
             f'<strong class="{word}">{word}</strong>',
         )
-        rows.append(f'<tr><td>{mark}<td><a href="#{anchor}">{name}</a><td>{finding}')
         image = f'<img alt="{finding}" src="data:image/png;base64,{base64.b64encode(path.read_bytes()).decode()}">'
         sections.append(
             f'<h2 id="{anchor}">{name}</h2>\n<p>{escape(check.test)}</p>\n<p>{mark} {finding}</p>\n{image}'
@@ -63,7 +61,7 @@ def write_report(result: xr.Dataset, checks: Sequence[Check], folder: Path) -> N
         title=escape(f"evobrain: checks of {result.attrs['model']}"),
         passed=int(result["passed"].sum()),
         count=len(checks),
-        rows="\n".join(rows),
+        summary=as_html(result),
         sections="\n".join(sections),
         seed=made["seed"],
         versions=escape(", ".join(f"{name} {version}" for name, version in made["versions"].items())),

@@ -15,6 +15,7 @@ NAMED = {
     "from R": '"hawk" "dove"\n"hawk" -1.5 1\n"dove" 0 0.5',
     "numbered rows": '"","hawk","dove"\n"1",-1.5,1\n"2",0,0.5',
     "columns in another order": ",Dove,Hawk\nhawk,1,-1.5\ndove,0.5,0",
+    "a long title": "Table 1; from 2020, site 3\nRun 2 of 5\nV = 2, C = 4\n;hawk;dove\nhawk;-1,5;1\ndove;0;0,5\nSmith, 1982, p. 12",
     "decimal commas": "Table 1, in joules;;\n;;\n;hawk;dove\nhawk;\N{MINUS SIGN}1,5;1\n\ndove;0;0,5\nSource: ours;;",
     "a margin": ",,hawk,dove,\n,hawk,-1.5,1,\n,dove,0,0.5,",
 }
@@ -142,3 +143,9 @@ def test_fractions_cannot_grow_without_end():
     states = {f"s{i}": f"1/100 + 1/{10**15 + i}^40" for i in range(100)}
     with pytest.raises(eb.InputError, match="bits in the exact sum"):
         eb.load({"states": states, "contest": {"actions": ["a", "b"], "payoff": PAYOFF}})
+
+
+def test_text_in_no_known_encoding_is_refused(tmp_path):
+    (path := tmp_path / "game.csv").write_bytes(b",a\x81,b\na\x81,1,2\nb,3,4\n")
+    with pytest.raises(eb.InputError, match="expected text in UTF-8"):
+        eb.load(path)

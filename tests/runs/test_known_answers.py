@@ -6,6 +6,11 @@ from deap import algorithms, base, tools
 from scipy.optimize import minimize
 
 import evobrain as eb
+from evobrain.evolution.checkpoints import Checkpoint
+from evobrain.evolution.method import Method
+from evobrain.evolution.population import Population
+from evobrain.evolution.recorders import Series
+from evobrain.evolution.run import Run
 from evobrain.foundations.randomness import seeded_globals
 
 STAG = {"contest": {"actions": ["stag", "hare"], "payoff": [[4, 0], [3, 3]]}}
@@ -218,3 +223,65 @@ def test_a_sweep_varies_toolboxes_function_bases_and_built_models():
     built = eb.sweep(coin, {"bias": [0.25, 0.75]}, study="solve", workers=1)
     assert built["optimum"].values.ravel().tolist() == [0, 0.5]
     assert eb.replay(built, model=coin).equals(built)
+
+
+@pytest.mark.parametrize(("price", "kept"), [(0.02, True), (2, False)])
+def test_contestants_pay_to_assess_their_rivals_only_while_it_is_cheap(price, kept):
+    sense = eb.load("assessor").world.channels[0].name
+    run = eb.evolve("assessor", prices={sense: price}, population=2000, generations=800, seed=1)
+    # A brain that never escalates has no use for the sense, so only those that sometimes do keep it.
+    escalating = float((run["individual_share"].sel(action="hawk") > 0).mean())
+    assert float(run["kept_share"][0]) == pytest.approx(escalating * kept, abs=0.1) and escalating > 0.1
+    if not kept:  # the ESS of the same contest with no senses
+        blind = {key: value for key, value in eb.load("assessor").recipe.items() if key != "senses"}
+        assert run["share"].values == pytest.approx(eb.ess(blind)["strategy"].values[0, 0], abs=0.05)
+
+
+@pytest.mark.parametrize("more", [{}, {"encounters": 100}, {"stochastic": True}])
+def test_a_sense_that_costs_more_than_it_is_worth_is_lost_in_any_kind_of_life(more):
+    run = eb.evolve("berries", prices={"smell": 0.3}, generations=400, seed=1, **more)
+    assert float(run["optimum"]) == pytest.approx(float(eb.solve(eb.without("berries", "smell"))["optimum"]))
+    assert float(run["kept_share"].sel(sense="smell")) < 0.5
+
+
+@pytest.mark.parametrize("algorithm", ["eaSimple", "eaMuPlusLambda", "eaMuCommaLambda", "nsga2", "cma"])
+@pytest.mark.parametrize("model", ["berries", "hawk-dove", "tiger"])
+def test_every_algorithm_resumes_in_every_world(algorithm, model, tmp_path):
+    def interrupt(generation, _):
+        if generation == 3:
+            raise KeyboardInterrupt
+
+    options = {"algorithm": algorithm, "population": 8, "generations": 6, "seed": 1}
+    if algorithm == "nsga2" and model != "berries":
+        with pytest.raises(eb.InputError, match="nsga2"):
+            eb.evolve(model, **options)
+        return
+    saving = {"checkpoint": tmp_path / "run.npz", "checkpoint_seconds": 0}
+    with pytest.raises(KeyboardInterrupt):
+        eb.evolve(model, progress=interrupt, **saving, **options)
+    assert eb.evolve(model, **saving, **options).identical(eb.evolve(model, **options))
+
+
+def test_two_populations_meet_each_other_and_resume(tmp_path):
+    def chase(stop=None):
+        def closeness(genomes, other, sign):
+            return sign * np.abs(genomes[:, 0] - populations[other].genomes[:, 0].mean(), dtype=float)
+
+        def interrupt(generation, _):
+            if generation == stop:
+                raise KeyboardInterrupt
+
+        method = Method({"seed": 1, "population": 8}, {}, 30)
+        populations = [
+            method.population(lambda genomes, *_: closeness(genomes, 1, -1), eb.Encoding(1)),
+            Population(lambda genomes, *_: closeness(genomes, 0, 1), eb.Encoding(1), method.settings, 2),
+        ]
+        places = Series("places", lambda _: [each.genomes.mean() for each in populations])
+        run = Run(method, populations, places, [], {"model": None}, lambda: places.values)
+        return run.run(interrupt, Checkpoint(tmp_path / "run.npz", 0) if stop else None)
+
+    whole = chase()
+    assert abs(whole[-1, 1]) > 10 > abs(whole[-1, 1] - whole[-1, 0])  # the prey has fled far, and is followed
+    with pytest.raises(KeyboardInterrupt):
+        chase(stop=5)
+    assert np.array_equal(chase(stop=-1), whole)

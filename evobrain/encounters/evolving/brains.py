@@ -99,7 +99,7 @@ class Brains:
             yield slice(None), self.bodies[0], genes
             return
         numbers = self.body_numbers(genes)
-        for number in np.unique(numbers):
+        for number in np.flatnonzero(np.bincount(numbers)):
             rows, body = numbers == number, self.bodies[number]
             yield rows, body, np.ascontiguousarray(genes[rows, body.genes])
 
@@ -235,7 +235,8 @@ class Brains:
     @property
     def directions(self) -> NDArray | None:
         """Those to which the genes are confined for good, if they are."""
-        return self.encoding.directions if type(self.encoding) is Subspace else None
+        confined = type(self.encoding) is Subspace and isinstance(self.weighing, Genetics)
+        return self.encoding.directions if confined else None  # type: ignore[attr-defined]
 
 
 def _prices(model: Encounter, given: Any) -> dict[str, float]:

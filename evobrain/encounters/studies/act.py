@@ -14,6 +14,7 @@ from evobrain.files.disk import PathLike
 from evobrain.files.observations import read_observations
 from evobrain.files.schema import Reading, validated
 from evobrain.foundations.channels import decode
+from evobrain.foundations.randomness import resolve_seed, storable_seed
 
 TABLE_OPTIONS = ("columns", "decimal", "encoding", "missing", "sheet")
 
@@ -49,8 +50,12 @@ def act(
     brain, is_file = load_brain(brain), isinstance(readings, str | os.PathLike)
     for name in table.keys() - set(TABLE_OPTIONS if is_file else ()):
         raise unknown("option", name, ["allow_unseen", *TABLE_OPTIONS * is_file])
+    seed = resolve_seed(seed)
+    drawn = {"seed": storable_seed(seed)} if brain.softmax else {}
     if not is_file:
-        return xr.Dataset({"action": ("row", brain.act(readings, allow_unseen=allow_unseen, seed=seed))})
+        return xr.Dataset(
+            {"action": ("row", brain.act(readings, allow_unseen=allow_unseen, seed=seed)), **drawn}
+        )
     channels = brain.channels
     kinds = {
         "senses": [channel.name for channel in channels],
@@ -67,4 +72,4 @@ def act(
         actions = np.broadcast_to(
             brain.act(columns, allow_unseen=allow_unseen, seed=seed), len(rows.lines)
         ).copy()
-        return xr.Dataset({"action": ("row", actions)}, {"line": ("row", rows.lines)})
+        return xr.Dataset({"action": ("row", actions), **drawn}, {"line": ("row", rows.lines)})

@@ -1,13 +1,15 @@
 """A payoff matrix as delimited text, with or without the actions' names above and beside it."""
 
 import csv
+import io
 import re
+from collections import Counter
 from itertools import islice
 from typing import Any
 
 from evobrain import limits
 from evobrain.errors import InputError, listing
-from evobrain.files.headers import find_separator
+from evobrain.files.headers import SEPARATORS
 from evobrain.files.schema import ROLES
 from evobrain.foundations.channels import same_name
 
@@ -62,29 +64,32 @@ def _is_payoffs(cells: list[str]) -> bool:
 
 
 def _rows(text: str) -> list[Row]:
-    """The rows that hold anything, without empty columns at either side."""
-    lines = re.split(r"\r\n?|\n", text)
-    try:
-        # Titles may outnumber the rows.
-        separator = find_separator([line for line in lines if re.search(r"\d", line)])
-        reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
-        filled = (
-            cells for cells in reader if "".join(cells).strip() and not cells[0].strip().startswith("# ")
-        )
-        rows = [
-            (reader.line_num, [cell.strip() for cell in cells])
-            for cells in islice(filled, limits.MATRIX_LINES + 1)
-        ]
-    except csv.Error as error:
-        raise InputError(f"expected delimited text: {error}") from None
-    if len(rows) > limits.MATRIX_LINES:
-        raise InputError(f"it has more rows than the limit of {limits.MATRIX_LINES:,}")
-    for _, cells in rows:
-        while not cells[-1]:
-            cells.pop()
-    limits.require_within("cells", sum(len(cells) for _, cells in rows), 2 * limits.CONTEST_PAYOFFS)
-    margins = [next(i for i, cell in enumerate(cells) if cell) for _, cells in rows if _is_payoffs(cells)]
-    return [(line, cells[min(margins) :] or [""]) for line, cells in rows] if len(margins) >= 2 else []
+    """The rows that hold anything, without empty columns at either side.
+
+    A matrix may have fewer rows than its title, so its separator is the first that gives rows of payoffs.
+    """
+    for separator in SEPARATORS:
+        reader = csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True)
+        try:
+            filled = (
+                cells for cells in reader if "".join(cells).strip() and not cells[0].strip().startswith("# ")
+            )
+            rows = [
+                (reader.line_num, [cell.strip() for cell in cells])
+                for cells in islice(filled, limits.MATRIX_LINES + 1)
+            ]
+        except csv.Error as error:
+            raise InputError(f"expected delimited text: {error}") from None
+        if len(rows) > limits.MATRIX_LINES:
+            raise InputError(f"it has more rows than the limit of {limits.MATRIX_LINES:,}")
+        for _, cells in rows:
+            while not cells[-1]:
+                cells.pop()
+        limits.require_within("cells", sum(len(cells) for _, cells in rows), 2 * limits.CONTEST_PAYOFFS)
+        margins = Counter(next(i for i, cell in enumerate(c) if cell) for _, c in rows if _is_payoffs(c))
+        if margins.total() >= 2:
+            return [(line, cells[min(margins) :] or [""]) for line, cells in rows]
+    return []
 
 
 def _column_order(actions: list[str], above: list[str]) -> list[int]:
