@@ -103,10 +103,8 @@ def declared(*names: str) -> Callable[[Command], Command]:
 
 
 def _declared(name: str, kind: Any, option: Option) -> Any:
-    flag, text = (
-        f"--{name.replace('_', '-')}",
-        option.help + f"  [default: {option.default}]" * bool(option.default),
-    )
+    flag = f"--{name.replace('_', '-')}"
+    text = option.help + f"  [default: {option.default}]" * bool(option.default)
     if option.typed_as == "on/off":
         return click.option(f"{flag}/{OFF.get(name, f'--no-{name}')}", default=None, help=text)
     if kind is bool:

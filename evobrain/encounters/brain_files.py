@@ -59,9 +59,7 @@ def load_brain(source: xr.Dataset | Brain | PathLike, *, basis: Any = None) -> B
 
 def brain_text(brain: Brain, with_weights: bool = True) -> str:
     """A result holds its brain's weights as an array, and only the rest as text."""
-    channels, basis = _adapter().dump_python(
-        (brain.channels, brain.basis), exclude_defaults=True, warnings=False
-    )
+    channels, basis = _adapter().dump_python((brain.channels, brain.basis), warnings=False)
     plain = (
         {"actions": brain.actions, "functions": brain.functions, "weights": brain.weights.tolist()}
         if with_weights

@@ -66,8 +66,6 @@ def listed_cells(senses: Sequence[Sense], states: int, most: int) -> Cells | Non
         old, new = np.nonzero(np.einsum("sm,sn->mn", likelihood > 0, sense.likelihood > 0))
         if len(old) > most:
             return None
-        data, likelihood = (
-            np.hstack([data[old], sense.data[new]]),
-            likelihood[:, old] * sense.likelihood[:, new],
-        )
+        data = np.hstack([data[old], sense.data[new]])
+        likelihood = likelihood[:, old] * sense.likelihood[:, new]
     return Cells(data, likelihood)

@@ -76,10 +76,8 @@ def interval_cells(sense: Numeric, axis: int, others: Cells, prior: NDArray, pay
 def points_within(lower: NDArray, upper: NDArray, shares: NDArray) -> NDArray:
     """(intervals, shares): points that far through each [lower, upper). An endless one has just its end."""
     last = np.nextafter(upper, -np.inf)
-    low, high = (
-        np.where(np.isinf(lower), last, lower)[:, None],
-        np.where(np.isinf(upper), lower, last)[:, None],
-    )
+    low = np.where(np.isinf(lower), last, lower)[:, None]
+    high = np.where(np.isinf(upper), lower, last)[:, None]
     return np.minimum(low + (high - low) * shares, high)
 
 

@@ -62,10 +62,8 @@ def _sentences(model: Encounter, choice: NDArray, conditions: list[str], actions
         return [f"Always {model.actions[taken[0]]}."]
     sentences = []
     for action in taken:
-        name, share = (
-            model.actions[action],
-            f"{100 * model.chances[choice == action].sum():.3g}% of encounters",
-        )
+        name = model.actions[action]
+        share = f"{100 * model.chances[choice == action].sum():.3g}% of encounters"
         mine = [conditions[i] for i in np.flatnonzero(actions == action)]
         if len(mine) <= MOST_SPOKEN:
             sentences.append(f"{name} when {'; or '.join(mine)} ({share}).")

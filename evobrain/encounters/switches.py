@@ -31,11 +31,9 @@ def switches(
             middle = np.where(_lopsided(low, place), _geometric_mean(low, place), low + (place - low) / 2)
             chosen = choose(owner, middle)
             same = chosen == first
-            low, place, after = (
-                np.where(same, middle, low),
-                np.where(same, place, middle),
-                np.where(same, after, chosen),
-            )
+            low = np.where(same, middle, low)
+            place = np.where(same, place, middle)
+            after = np.where(same, after, chosen)
         found.append((owner, place, first, after))
         owner, low, high, first, last = (part[after != last] for part in (owner, place, high, after, last))
     found.append((owner, high, first, last))

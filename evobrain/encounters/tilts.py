@@ -124,11 +124,9 @@ class Tilting:
         rows = np.flatnonzero(np.isfinite(log_weights))
         if not len(rows):
             return list(old)
-        z, levels, log_weights = (
-            self._scores(state, points.data[rows]),
-            points.levels[rows],
-            log_weights[rows],
-        )
+        z = self._scores(state, points.data[rows])
+        levels = points.levels[rows]
+        log_weights = log_weights[rows]
 
         def elite(members: NDArray) -> int:
             return min(ELITE, -(-len(members) // 6))

@@ -36,12 +36,10 @@ class DeapAlgorithm(Breeding):
         evaluate: Evaluate,
         complexity: Callable[[NDArray], NDArray] | None,
     ) -> None:
-        self.settings, self.encoding, self.evaluate, self.complexity = (
-            settings,
-            encoding,
-            evaluate,
-            complexity,
-        )
+        self.settings = settings
+        self.encoding = encoding
+        self.evaluate = evaluate
+        self.complexity = complexity
         if settings.algorithm == "nsga2" and complexity is None:
             raise InputError(
                 "nsga2 weighs fitness against the basis functions used, so it needs an encounter and a basis"

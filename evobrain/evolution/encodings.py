@@ -52,6 +52,15 @@ class Encoding:
         """What each genome takes off its fitness, if anything."""
         return None
 
+    @property
+    def is_costly(self) -> bool:
+        return self.cost(np.zeros((1, self.length), np.float32)) is not None
+
+    def after_costs(self, genomes: NDArray, earned: NDArray) -> NDArray:
+        """What selection goes by. Costs are in no reported value."""
+        cost = self.cost(genomes)
+        return earned if cost is None else earned - cost
+
     def prepare(self, genomes: NDArray) -> None:
         """Adjust the founders, in place."""
 

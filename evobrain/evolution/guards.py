@@ -85,10 +85,8 @@ class Selection:
         first = finite("fitness", [fitness.values[0] for fitness in held], (len(held),))
         if first.min() > 0:
             return self.operator(individuals, k, *more, **options)
-        shifted, copies = (
-            first - first.min() + (1e-9 * np.ptp(first) or 1.0),
-            list(map(Individual, individuals)),
-        )
+        shifted = first - first.min() + (1e-9 * np.ptp(first) or 1.0)
+        copies = list(map(Individual, individuals))
         for copy, fitness, value in zip(copies, held, shifted.tolist(), strict=True):
             setattr(copy, attribute, type(fitness)((value, *fitness.values[1:])))
         originals = dict(zip(map(id, copies), individuals, strict=True))

@@ -30,11 +30,9 @@ class Method:
         generations: int,
         can_stop: bool = False,
     ) -> None:
-        self.options, self.seed, self.operators = (
-            options,
-            options["seed"],
-            own_entries(options.get("toolbox")),
-        )
+        self.options = options
+        self.seed = options["seed"]
+        self.operators = own_entries(options.get("toolbox"))
         self.settings = Settings.chosen(options, defaults, self.operators)
         self.own_fitness = "evaluate" in self.operators
         generations = min(generations, GENERATIONS_FOR_DEAP.get(self.settings.algorithm, generations))

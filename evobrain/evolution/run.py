@@ -40,11 +40,9 @@ class Run:
     def run(
         self, progress: Callable[[int, int], None] | None = None, checkpoint: Checkpoint | None = None
     ) -> "xr.Dataset":
-        first, last, recorders = (
-            self.populations[0],
-            self.method.last_generation,
-            [self.verdict, *self.recorders],
-        )
+        first = self.populations[0]
+        last = self.method.last_generation
+        recorders = [self.verdict, *self.recorders]
         with serial_blas():
             for population in self.populations:
                 population.evaluate()

@@ -86,11 +86,9 @@ class _Table:
     def __init__(self, source: Any, reading: Reading) -> None:
         self.reading, self.digest = reading, ""
         self.missing = tuple(map(str.strip, reading.missing))
-        self._file, self._columns, self._read = (
-            None,
-            dict[str, Column](),
-            dict[str, tuple[Channel, NDArray]](),
-        )
+        self._file = None
+        self._columns = dict[str, Column]()
+        self._read = dict[str, tuple[Channel, NDArray]]()
         if isinstance(source, Path):
             wanted = [
                 name

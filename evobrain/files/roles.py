@@ -72,13 +72,13 @@ def names_rows(
         evident = distinct and rows > MANY_LABELS and not weighted
         doubtful = not weighted and labels > (FEW_ROWS if distinct else max(MANY_LABELS, rows / 2))
     elif weights is not None:  # each row is an outcome, which a sense may well tell apart
-        evident, doubtful = (
-            False,
+        evident = False
+        doubtful = (
             _is_whole(weights)
             and rows > 3
             and _counts_up(values)
             and rest is not None
-            and not rest.duplicated().any(),
+            and not rest.duplicated().any()
         )
     else:
         running = distinct and (np.ptp(values) == rows - 1 or not np.ptp(values - places))

@@ -109,10 +109,8 @@ def _evolution(result: xr.Dataset, settings: dict[str, Any]) -> Parts:
     last, known = int(result["generations"]), not math.isnan(result["distance"])
     method = f"{result.attrs['basis']} basis, {met}, {rule}, population {settings['population']:,}, {last:,} generations, seed {result['seed'].item()}"
     if result["strategy"].size <= MOST_ROWS:
-        data, shown = (
-            result["datum"].values,
-            [result[key].values for key in ("strategy", "nearest")[: 1 + known]],
-        )
+        data = result["datum"].values
+        shown = [result[key].values for key in ("strategy", "nearest")[: 1 + known]]
     else:
         data, shown, known = np.array(["all"]), [result["share"].values[None]], False
     rows = [

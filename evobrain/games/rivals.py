@@ -66,7 +66,7 @@ class Rivals:
 
     def select_above(self, baseline: float | None) -> None:
         """A ruinous action or a costly gene may fall below the default baseline. A higher one must be below all."""
-        can_fall = self.brains.encoding.cost(np.zeros((1, self.brains.encoding.length))) is not None
+        can_fall = self.brains.encoding.is_costly
         can_fall |= not all(contest.viable.all() for contest in self.schedule.worlds())
         self._floor = baseline if can_fall and baseline is not None and baseline <= self.baseline else None  # type: ignore[assignment]
 
@@ -78,7 +78,7 @@ class Rivals:
                 self.schedule.world_at(generation), self.pairings, stream
             )
             earned = earned - self.brains.paid(genomes) if self.brains.prices else earned
-        earned = self.brains.after_costs(genomes, earned)
+        earned = self.brains.encoding.after_costs(genomes, earned)
         return earned if self._floor is None else at_least(self._floor, earned)
 
     def net_payoffs(self, genomes: NDArray, generation: int, strategy: NDArray | None = None) -> NDArray:

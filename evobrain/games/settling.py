@@ -59,11 +59,9 @@ class Settling(Verdict):
 
     def findings(self) -> tuple[dict[str, Any], list[str]]:
         last, history, strategy = self.population.generation, self.history.values, self.strategy
-        contest, since, constrained = (
-            self.world_at(last),
-            min(self.average.since, last),
-            self.rivals.brains.constrained,
-        )
+        contest = self.world_at(last)
+        since = min(self.average.since, last)
+        constrained = self.rivals.brains.constrained
         actions, mean = len(contest.actions), history[since:, 0].mean()
         # Drift among strategies that act alike in every state is harmless, so spread ignores it.
         variance = np.maximum(self.squares.mean(last) - (contest.likelihood @ strategy) ** 2, 0)

@@ -60,10 +60,8 @@ def against(contest: Contest, strategy: NDArray, called: str = "the strategy giv
     faced = (contest.likelihood @ strategy)[contest.rival]
     outcomes = Lotteries(np.broadcast_to(faced[:, None], contest.payoff.shape).copy(), contest.payoff)
     # At a mixed equilibrium the actions in use tie, and rounding must not make one of them better.
-    payoff, rounding = (
-        outcomes.payoff,
-        1e-14 * (outcomes.chances * np.abs(outcomes.values)).sum(axis=2).max(axis=1, keepdims=True),
-    )
+    payoff = outcomes.payoff
+    rounding = 1e-14 * (outcomes.chances * np.abs(outcomes.values)).sum(axis=2).max(axis=1, keepdims=True)
     payoff = np.where(
         payoff.max(axis=1, keepdims=True) - payoff <= rounding, payoff.max(axis=1, keepdims=True), payoff
     )
@@ -85,10 +83,8 @@ def against(contest: Contest, strategy: NDArray, called: str = "the strategy giv
 
 def shares_of(contest: Contest, given: Any) -> NDArray:
     """(data, actions), from an action, {action: share} or an array."""
-    shape, given = (
-        (len(contest.occurring), len(contest.actions)),
-        {given: 1} if isinstance(given, str) else given,
-    )
+    shape = (len(contest.occurring), len(contest.actions))
+    given = {given: 1} if isinstance(given, str) else given
     if isinstance(given, Mapping):
         named = {same_name(str(name), contest.actions) or name: share for name, share in given.items()}
         for name in named.keys() - contest.actions:

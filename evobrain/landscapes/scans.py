@@ -58,11 +58,9 @@ def _corners(
             if successor < 0:
                 break
             place = max(place, soonest)
-            places[count], steps[count, 0], steps[count, 1] = (
-                place,
-                loss[datum, chosen],
-                loss[datum, successor],
-            )
+            places[count] = place
+            steps[count, 0] = loss[datum, chosen]
+            steps[count, 1] = loss[datum, successor]
             steps[count, 2] = datum
             rose |= loss[datum, successor] < loss[datum, chosen] * (1 - TIE)
             count, chosen = count + 1, successor

@@ -39,10 +39,8 @@ def difference(first: xr.Dataset | PathLike, second: xr.Dataset | PathLike) -> d
     first, second, found = load_result(first), load_result(second), {}
     gap = float(first["gap"].max()) if "gap" in first else 1.0
     for name, variable in first.variables.items():
-        other, least = (
-            second.variables.get(name),
-            gap if IN_UNITS_OF_THE_GAP.search(str(name)) else min(gap, 1),
-        )
+        other = second.variables.get(name)
+        least = gap if IN_UNITS_OF_THE_GAP.search(str(name)) else min(gap, 1)
         if other is None or other.shape != variable.shape:
             found[str(name)] = np.inf
         elif not variable.equals(other):

@@ -77,10 +77,8 @@ def panel(name: str, result: xr.Dataset | PathLike, axes: Axes | None = None, **
     """
     if not isinstance(name, str) or name not in PANELS:
         raise unknown("panel", name if isinstance(name, str) else type(name).__name__, PANELS)
-    result, draw = (
-        load_result(result),
-        getattr(import_module(f"evobrain.{PANELS[name]}"), f"plot_{name}"),
-    )
+    result = load_result(result)
+    draw = getattr(import_module(f"evobrain.{PANELS[name]}"), f"plot_{name}")
     try:
         return draw(result, axes=axes, **options)
     except KeyError as error:

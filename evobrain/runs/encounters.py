@@ -59,7 +59,10 @@ def _judging_the_best(model: Encounter, options: Mapping[str, Any]) -> Run:
     regrets, exact = Regrets(brains, model), brains.weighing.exact and not brains.prices
     method = Method(options, {"mutation_size": brains.mutation_sizes}, GENERATION_CAP, can_stop=True)
     population = population_of(
-        brains, method, lambda genomes, *_: brains.after_costs(genomes, brains.fitness(genomes)), fixed=True
+        brains,
+        method,
+        lambda genomes, *_: brains.encoding.after_costs(genomes, brains.fitness(genomes)),
+        fixed=True,
     )
     target = Target(
         regrets.optimum,
@@ -69,9 +72,7 @@ def _judging_the_best(model: Encounter, options: Mapping[str, Any]) -> Run:
         lambda genome: regrets.of(genome).value_and_bound,
         exact,
     )
-    verdict = BestBrain(
-        target, population, method, costly=brains.encoding.cost(population.genomes) is not None
-    )
+    verdict = BestBrain(target, population, method, costly=brains.encoding.is_costly)
     request = datasets.request(
         "evolve", model, **method.details(**brains.settings, **asked_for(options, "split"))
     )
@@ -218,11 +219,9 @@ def _of_softmax_brains(
 ) -> tuple[NDArray, Findings]:
     """Their chances drift, so they are judged by the population's average over time."""
     last, genomes = population.generation, population.genomes
-    world, fitness, (strategy, square) = (
-        lives.schedule.world_at(last),
-        lives.exact(genomes, last),
-        average.mean(last),
-    )
+    world = lives.schedule.world_at(last)
+    fitness = lives.exact(genomes, last)
+    (strategy, square) = average.mean(last)
     (baselines, notes), error = lives.baselines(world), _sampling_error(lives, world, genomes)
     variables = {
         **baselines,

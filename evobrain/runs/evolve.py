@@ -15,8 +15,9 @@ from evobrain.games.model import Contest
 from evobrain.results.datasets import Progress
 from evobrain.runs import contests, encounters, environments, samplers
 from evobrain.sequential.model import Lifetime
+from evobrain.sequential.worlds import TERMS
 
-SEQUENTIAL = dict.fromkeys(environments.TERMS, "a life there has no cycles; it is for environments")
+SEQUENTIAL = dict.fromkeys(TERMS, "a life there has no cycles; it is for environments")
 
 
 @documented(OPTIONS)

@@ -49,7 +49,7 @@ REFUSED = {
     "prices": "brains with priced senses weigh the posterior over states, and it has none",
     "percepts": "the places of boundaries are ranks among all the readings, and it lists none",
     "split": "its optimum is unknown, and so is a brain's regret",
-    "stochastic": "its mean payoff is linear in a brain's chances, and no optimum is known to judge them by",
+    "stochastic": "softmax brains are judged by their average strategy on listed data, and it lists none",
 }
 
 
@@ -70,11 +70,9 @@ def assemble(function: Draw, options: Mapping[str, Any]) -> Run:
         return (sampler.draw(np.random.default_rng(1 + i), BATCH) for i in range(SCORING_BATCHES))
 
     values = np.vstack([values for _, values in scoring_sample()])
-    blind, ceiling, even = (
-        float(values.mean(axis=0).max()),
-        float(values.max(axis=1).mean()),
-        np.full(len(values), 1 / len(values)),
-    )
+    blind = float(values.mean(axis=0).max())
+    ceiling = float(values.max(axis=1).mean())
+    even = np.full(len(values), 1 / len(values))
     viable = values[:, viable_actions(even, values[..., None], values[..., None])]
     floor = (
         lowest_life(even, Lotteries.certain(viable.min(axis=1, keepdims=True)), encounters)
@@ -90,7 +88,7 @@ def assemble(function: Draw, options: Mapping[str, Any]) -> Run:
     clips, below = baseline is not None and baseline <= floor, {}
 
     def fitness(genomes: NDArray, generation: int, stream: int) -> NDArray:
-        earned = brains.after_costs(
+        earned = brains.encoding.after_costs(
             genomes,
             sampler.lived(brains.basis, brains.weights(genomes), encounters, np.random.default_rng(stream)),
         )

@@ -68,10 +68,8 @@ def _induct(priors: NDArray, ways: NDArray, horizon: int, discount: float) -> ND
                 after_loss = later[moved] if goes_on else 0.0
                 moved += ways[i, sums[i + 1]]
                 after_win = later[moved] if goes_on else 0.0
-                wins, losses = (
-                    priors[i] + (sums[i + 1] - sums[i]),
-                    priors[i + 1] + (sums[i + 2] - sums[i + 1]),
-                )
+                wins = priors[i] + (sums[i + 1] - sums[i])
+                losses = priors[i + 1] + (sums[i + 2] - sums[i + 1])
                 Q[arm] = (wins * (1 + discount * after_win) + losses * discount * after_loss) / (
                     wins + losses
                 )

@@ -111,10 +111,8 @@ def _improve(
     """Policy iteration. Actions are ranked by each of the terms in turn, and each comes with its rounding."""
     matrix, states, tried, doubt = as_matrix(moves), np.arange(len(policy)), set(), 1.0
     while doubt <= 1e4:
-        found, best = (
-            list(terms(matrix, states * moves.rewards.shape[1] + policy)),
-            np.ones(moves.rewards.shape, bool),
-        )
+        found = list(terms(matrix, states * moves.rewards.shape[1] + policy))
+        best = np.ones(moves.rewards.shape, bool)
         for term, rounding in found:
             surely = np.where(best, term - doubt * rounding, -np.inf)
             best &= term + doubt * rounding >= surely.max(axis=1, keepdims=True)
@@ -300,11 +298,9 @@ def _evaluate(
     now, moved, response = np.zeros_like(residual), np.empty_like(residual), np.zeros_like(residual)
     weight = _sweep(offsets, following, chance, np.ones_like(residual), response, moved)  # to a change in c
     for _ in range(SWEEPS):
-        shift, allowed, uneven = (
-            _sweep(offsets, following, chance, residual, now, moved) / weight,
-            F32(enough),
-            0,
-        )
+        shift = _sweep(offsets, following, chance, residual, now, moved) / weight
+        allowed = F32(enough)
+        uneven = 0
         for state in range(len(now)):
             now[state] -= shift * response[state]
         for state in range(len(now)):

@@ -256,10 +256,8 @@ def _without_forbidden(
             f"state {states[state]}: every action is forbidden; expected at least one that is not"
         )
     taken = np.where(forbidden, forbidden.argmin(axis=1)[:, None], np.arange(actions))
-    source, order = (
-        (np.arange(len(states))[:, None] * actions + taken).ravel(),
-        np.argsort(row, kind="stable"),
-    )
+    source = (np.arange(len(states))[:, None] * actions + taken).ravel()
+    order = np.argsort(row, kind="stable")
     offsets = np.searchsorted(row[order], np.arange(taken.size + 1))
     sizes = np.diff(offsets)[source]
     return np.arange(taken.size).repeat(sizes), order[runs(offsets[source], sizes)], taken

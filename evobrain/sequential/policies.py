@@ -100,10 +100,8 @@ def _live(
             for _ in range(cycles):
                 action = _drawn(policies[brain, memory[situation]], uniform(key, draws + 1))
                 total, weight = total + weight * rewards[situation, action], weight * discount
-                low, high = (
-                    offsets[situation * rewards.shape[1] + action],
-                    offsets[situation * rewards.shape[1] + action + 1],
-                )
+                low = offsets[situation * rewards.shape[1] + action]
+                high = offsets[situation * rewards.shape[1] + action + 1]
                 if high > low:  # at the horizon nothing follows
                     situation = np.int64(following[low + _drawn(chance[low:high], uniform(key, draws + 2))])
                 draws += 2

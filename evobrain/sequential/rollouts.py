@@ -94,13 +94,11 @@ def _learn(
 ) -> None:
     memory = blank.copy()
     for life in range(first, stop):
-        key, own_key, total, reward, cycle = (
-            stream_key(stream, life),
-            stream_key(stream + 1, life),
-            0.0,
-            0.0,
-            0,
-        )
+        key = stream_key(stream, life)
+        own_key = stream_key(stream + 1, life)
+        total = 0.0
+        reward = 0.0
+        cycle = 0
         state, observation = _birth(world, key)
         memory[:] = 0
         for mark in range(len(marks)):

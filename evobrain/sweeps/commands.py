@@ -87,10 +87,8 @@ def replay(context: click.Context, result: Path, model: str | None, as_json: boo
     saved = eb.load_result(result)
     again = eb.replay(saved, model=model)
     sizes = eb.difference(saved, again)
-    differing, largest = (
-        [name for name, size in sizes.items() if size > ROUNDING],
-        max(sizes.values(), default=0.0),
-    )
+    differing = [name for name, size in sizes.items() if size > ROUNDING]
+    largest = max(sizes.values(), default=0.0)
     then, now = (eb.provenance(made)["versions"] for made in (saved, again))
     changed = {name: [version, now.get(name)] for name, version in then.items() if version != now.get(name)}
     if as_json:

@@ -39,10 +39,8 @@ def summary(result: xr.Dataset) -> Parts:
 def _equilibria(result: xr.Dataset, keys: list[str]) -> Any:
     first, rows = result.isel(replicate=0), []
     for *place, number in np.argwhere(first["stability"].values != ""):
-        point, chances = (
-            first.isel(dict(zip(keys, place, strict=True))),
-            first["strategy"].values[(*place, number)],
-        )
+        point = first.isel(dict(zip(keys, place, strict=True)))
+        chances = first["strategy"].values[(*place, number)]
         shares = "; ".join(
             ", ".join(f"{x:.4g}" for x in row[row > 0]) for row in chances if not np.isnan(row).all()
         )

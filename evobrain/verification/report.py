@@ -47,11 +47,9 @@ def write_report(result: xr.Dataset, checks: Sequence[Check], folder: Path) -> N
         with mpl.rc_context(STYLE):
             check.draw(figure := Figure(figsize=(11, 4.4), layout="constrained"))
         save_figure(figure, path := folder / f"{anchor}.png")
-        name, finding, mark = (
-            escape(check.name),
-            escape(check.finding),
-            f'<strong class="{word}">{word}</strong>',
-        )
+        name = escape(check.name)
+        finding = escape(check.finding)
+        mark = f'<strong class="{word}">{word}</strong>'
         image = f'<img alt="{finding}" src="data:image/png;base64,{base64.b64encode(path.read_bytes()).decode()}">'
         sections.append(
             f'<h2 id="{anchor}">{name}</h2>\n<p>{escape(check.test)}</p>\n<p>{mark} {finding}</p>\n{image}'

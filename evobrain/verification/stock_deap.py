@@ -14,11 +14,9 @@ from evobrain.runs.evolve import evolve
 from evobrain.verification.checks import Check
 
 # Hawk-dove with V / C = 1 / 4. A roulette needs payoffs above 0, so 3.5 is added to each.
-HAWK_DOVE, ESS, WITHIN = (
-    {"contest": {"actions": ["hawk", "dove"], "payoff": [[0.5, 5.5], [3.5, 4.5]]}},
-    0.25,
-    0.05,
-)
+HAWK_DOVE = {"contest": {"actions": ["hawk", "dove"], "payoff": [[0.5, 5.5], [3.5, 4.5]]}}
+ESS = 0.25
+WITHIN = 0.05
 
 
 def with_stock_deap(seeds: Sequence[int]) -> Iterator[Check]:
@@ -35,10 +33,8 @@ def _check(seeds: Sequence[int], in_encounter: str, in_contest: str) -> Check:
     contest = evolve(
         HAWK_DOVE, toolbox=stock_toolbox(in_contest, 0.005, mates=False), generations=200, **options
     )
-    share, reached = (
-        float(contest["share"][0]),
-        float((alone["median_history"][-1] - alone["blind"]) / alone["gap"]),
-    )
+    share = float(contest["share"][0])
+    reached = float((alone["median_history"][-1] - alone["blind"]) / alone["gap"])
     return Check(
         "stock DEAP reaches the optimum and the ESS",
         f"With eaSimple, cxUniform, mutGaussian and {in_encounter}, the median brain in berries is optimal. With {in_contest} and no crossover, the share of hawks is within {WITHIN} of {ESS}.",

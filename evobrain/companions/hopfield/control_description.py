@@ -42,10 +42,8 @@ def summary(result: xr.Dataset) -> Parts:
         "blind": "the best single action",
     }
     words = f"Regret {float(result['regret']):.4g}{plus_or_minus(result['regret_error'])}: {'at' if result['converged'] else 'short of'} the optimum"
-    drives, shown = (
-        sorted(columns(result, "drive", "drive_weight"), key=lambda row: -row[1]),
-        fitness_format(result),
-    )
+    drives = sorted(columns(result, "drive", "drive_weight"), key=lambda row: -row[1])
+    shown = fitness_format(result)
     return [
         heading(f"{result.attrs['model']}: a controller with {len(drives):,} drives"),
         f"Weights {evolved}, seed {result['seed'].item()}",

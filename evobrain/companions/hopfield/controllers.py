@@ -164,12 +164,10 @@ def serve_needs(growth: NDArray, relief: float, feedback: bool, levels: NDArray,
     terms, pressing = np.zeros((needs, 4), np.int64), np.ones(needs, np.bool_)
     for need in range(needs):
         terms[need, 0], terms[need, 1], terms[need, 2] = need, 1, need + 1
-    W, field, on, level = (
-        np.empty((needs, needs)),
-        np.empty(needs),
-        np.empty(needs, np.bool_),
-        np.zeros(needs),
-    )
+    W = np.empty((needs, needs))
+    field = np.empty(needs)
+    on = np.empty(needs, np.bool_)
+    level = np.zeros(needs)
     for time in range(len(served)):
         for need in range(needs):
             levels[time, need] = level[need] = level[need] + growth[need]

@@ -40,10 +40,8 @@ def _meaning(node: ast.expr, names: Collection[str]) -> Sentence:
             denied = _meaning(operand, names)
             return lambda values: 1 - denied(values)
         case ast.BoolOp(operator, operands):
-            parts, pick = (
-                [_meaning(each, names) for each in operands],
-                min if isinstance(operator, ast.And) else max,
-            )
+            parts = [_meaning(each, names) for each in operands]
+            pick = min if isinstance(operator, ast.And) else max
             return lambda values: pick(part(values) for part in parts)
         case ast.Compare(left, [ast.Eq()], [right]):
             one, other = _meaning(left, names), _meaning(right, names)

@@ -87,11 +87,9 @@ class Training(Series, Verdict):
 
     def __init__(self, method: Method, cycles: int, programs: int, training: int, batch: int | None) -> None:
         super().__init__("history", self._means)
-        self.method, self.seed, self.population = (
-            method,
-            method.seed,
-            method.population(self.fitness, Encoding(len(FEATURES))),
-        )
+        self.method = method
+        self.seed = method.seed
+        self.population = method.population(self.fitness, Encoding(len(FEATURES)))
         Examination([RIVAL, {}], cycles, programs, self.seed)  # refuse now what the report would
         require_whole("training", training, 1, limits.PROGRAMS)
         batch = min(BATCH, training) if batch is None else batch

@@ -123,11 +123,6 @@ class Brains:
         """The prices of each individual's senses."""
         return self._gathered(genomes, lambda body, genes: np.full(len(genes), body.price))
 
-    def after_costs(self, genomes: NDArray, earned: NDArray) -> NDArray:
-        """Less what the genes themselves cost. That steers selection, and is in no reported value."""
-        cost = self.encoding.cost(genomes)
-        return earned if cost is None else earned - cost
-
     @property
     def highest_cost(self) -> float:
         genes = (

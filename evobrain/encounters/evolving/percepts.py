@@ -66,10 +66,8 @@ class Perception:
 
     def fitness(self, genes: NDArray) -> NDArray:
         edges, percept, acting = self._decoded(genes)
-        action, contexts = (
-            acting.argmax(axis=3)[np.arange(len(genes))[:, None], percept],
-            np.arange(self.shape[1]),
-        )
+        action = acting.argmax(axis=3)[np.arange(len(genes))[:, None], percept]
+        contexts = np.arange(self.shape[1])
         lost = (
             self._below[edges[:, 1:, None], contexts, action]
             - self._below[edges[:, :-1, None], contexts, action]

@@ -18,11 +18,9 @@ class Pruning:
 
     def __init__(self, genetics: Genetics) -> None:
         self.genetics, self.model, self.basis = genetics, genetics.model, genetics.basis
-        self.genes, self.exact, self.sparse = (
-            genetics.genes + genetics.terms.functions,
-            genetics.exact,
-            genetics.sparse,
-        )
+        self.genes = genetics.genes + genetics.terms.functions
+        self.exact = genetics.exact
+        self.sparse = genetics.sparse
         self._habitat = Habitat(self.model, self.model.channels, self.basis)
 
     def used(self, genes: NDArray) -> NDArray:
@@ -40,11 +38,9 @@ class Pruning:
 
     def front(self, genes: NDArray) -> dict[str, Any]:
         """The brains that no other beats in both true fitness and the number of functions."""
-        scorer, weights, counts = (
-            Scorer(self.model, self.model.channels, self.basis),
-            self.weights(genes),
-            self.used(genes).sum(axis=1),
-        )
+        scorer = Scorer(self.model, self.model.channels, self.basis)
+        weights = self.weights(genes)
+        counts = self.used(genes).sum(axis=1)
         fitness = self.fitness(genes)
         fittest = np.array(
             [np.where(counts == count, fitness, -np.inf).argmax() for count in np.unique(counts)]

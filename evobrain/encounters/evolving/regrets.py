@@ -52,10 +52,8 @@ class Regrets:
 
     def of(self, genome: NDArray) -> Regret:
         """With the care that a reported figure needs."""
-        (_, body, genes), best = (
-            next(self.brains.groups(genome[None])),
-            self.brains.bodies[int(np.argmax(self.optima))],
-        )
+        (_, body, genes) = next(self.brains.groups(genome[None]))
+        best = self.brains.bodies[int(np.argmax(self.optima))]
         own = self.scorers[body].regret(body.weighing.weights(genes)[0])
         doubts = [optimum_error(self.scorers[each].world) for each in (body, best) if body is not best]
         return Regret(max(self._beyond[body] + own.value, 0.0), math.hypot(own.error, *doubts))

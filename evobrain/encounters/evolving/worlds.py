@@ -43,7 +43,7 @@ class Lives:
             earned = brains.each(genomes, lambda body, weights: brains.habitat(world, body).exact(weights))
         return at_least(
             self.floor,
-            brains.after_costs(genomes, earned - brains.paid(genomes) if brains.prices else earned),
+            brains.encoding.after_costs(genomes, earned - brains.paid(genomes) if brains.prices else earned),
         )
 
     def exact(self, genomes: NDArray, generation: int) -> NDArray:
@@ -133,11 +133,9 @@ class SharedLives(Lives):
         return min(losses[losses > 1e-9 * (optimum - self.floor)], default=0.0)
 
     def baselines(self, world: Encounter) -> tuple[dict[str, Any], list[str]]:
-        optimum, blind, hedge = (
-            max(self.optima(world)),
-            self.value(world, world.payoff.T).max(),
-            self._hedge(world, 0.0),
-        )
+        optimum = max(self.optima(world))
+        blind = self.value(world, world.payoff.T).max()
+        hedge = self._hedge(world, 0.0)
         requirement = float(
             self.value(world, growth_of(world.solution.choice, world.cells.likelihood, world.payoff))
         )

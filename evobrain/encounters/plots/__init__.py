@@ -31,10 +31,8 @@ def _draw_brain(result: xr.Dataset, figure: Figure) -> None:
 
 
 def _headline(result: xr.Dataset) -> str:
-    name, optimum = (
-        shortened(result.attrs["model"]),
-        f"{'in-sample ' * bool(result.get('memorised', False))}optimum {float(result['optimum']):.6g}",
-    )
+    name = shortened(result.attrs["model"])
+    optimum = f"{'in-sample ' * bool(result.get('memorised', False))}optimum {float(result['optimum']):.6g}"
     if result.attrs["study"] == "solve":
         return f"{name}: {optimum}"
     judged = "mean_regret" if "mean_regret" in result else "regret"

@@ -122,11 +122,9 @@ def rays(
     )
     origin = None if centre is None else named("centre", centre, model, fitted)
     scores = -solution.loss if origin is None else origin.scores  # G, less one function of the datum
-    genetics, terms, rng = (
-        Genetics(model, fitted),
-        fitted.terms(model.cells.data),
-        np.random.default_rng(seed),
-    )
+    genetics = Genetics(model, fitted)
+    terms = fitted.terms(model.cells.data)
+    rng = np.random.default_rng(seed)
 
     fitness, counts, largest = np.empty((count, len(DISTANCES))), np.empty((count, 3), int), 0.0
     with serial_blas():

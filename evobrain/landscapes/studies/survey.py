@@ -103,11 +103,9 @@ def _picture(terrain: Terrain, found: Survey) -> dict[str, Any]:
         kind, view = "sphere", views.sphere(terrain.genetics, space, genomes)
     else:
         genetics = terrain.genetics
-        kind, view = (
-            "slice",
-            views.plane(
-                views.Landscape(genetics.fitness, genetics.centred, genetics.affordable(views.PIXELS**2)),
-                genomes,
-            ),
+        kind = "slice"
+        view = views.plane(
+            views.Landscape(genetics.fitness, genetics.centred, genetics.affordable(views.PIXELS**2)),
+            genomes,
         )
     return view.variables(kind) | {"peak_place": (("peak", "axis"), view.places[1:])}

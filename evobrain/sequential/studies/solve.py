@@ -45,10 +45,8 @@ def solve_lifetime(
     lived = replace(model, horizon=None, discount=1.0) if average else model
     lived = on_terms(lived, **terms)
     with serial_blas():
-        best, narrowest = (
-            optimum(lived, bool(average), precision),
-            taxonomy.classes(simplest := _simplest(lived)[0])[0],
-        )
+        best = optimum(lived, bool(average), precision)
+        narrowest = taxonomy.classes(simplest := _simplest(lived)[0])[0]
     if lived.horizon and precision is None and bound_notes(best):
         raise InputError(
             f"horizon: {lived.horizon:,} is too long to solve exactly here. The optimum is from {best.lower:.8g} to {best.upper:.8g}; give a precision to accept bounds"

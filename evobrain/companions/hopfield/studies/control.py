@@ -168,17 +168,13 @@ class BestDrives(Series, Verdict):
 
     def __init__(self, controller: Controller, method: Method, request: dict[str, Any]) -> None:
         super().__init__("history", self._least_and_mean_regret)
-        self.controller, self.method, self.request, self.learns = (
-            controller,
-            method,
-            request,
-            controller.learning != "none",
-        )
+        self.controller = controller
+        self.method = method
+        self.request = request
+        self.learns = controller.learning != "none"
         self.population = method.population(self._fitness, Encoding(len(controller.drives.texts)))
-        self.best, self.spare_streams = (
-            self.population.genomes[0].copy(),
-            first_stream(method.seed) + SPARE + 1,
-        )
+        self.best = self.population.genomes[0].copy()
+        self.spare_streams = first_stream(method.seed) + SPARE + 1
         self._regrets = np.empty(0)
 
     def _fitness(self, genomes: NDArray, generation: int, stream: int) -> NDArray:

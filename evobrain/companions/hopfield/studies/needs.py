@@ -54,8 +54,6 @@ def needs(
     notes = ["The needs grow faster than they can be relieved, so any agent fails in the end."]
     settings = {"growth": dict(growth), "relief": relief, "steps": steps, "feedback": feedback}
     axes = {"step": np.arange(1, steps + 1), "need": list(growth)}
-    asked, notes = (
-        datasets.request("needs", None, settings=settings),
-        notes * bool(rates.sum() > relief + 1e-12),
-    )
+    asked = datasets.request("needs", None, settings=settings)
+    notes = notes * bool(rates.sum() > relief + 1e-12)
     return datasets.dataset(variables, axes, datasets.attributes("needs", asked, notes))
