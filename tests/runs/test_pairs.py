@@ -92,7 +92,7 @@ def test_the_pairs_cover_every_modelling_option():
 
 
 @pytest.mark.parametrize("kind", WORLDS)
-@pytest.mark.parametrize("names", combinations(VALUES, 2), ids="+".join)
+@pytest.mark.parametrize("names", list(combinations(VALUES, 2)), ids="+".join)
 def test_a_pair_runs_resumes_and_replays_or_is_refused_with_its_reason(kind, names, tmp_path):
     model, options = WORLDS[kind], options_for(kind, names) | {"population": 6, "generations": 4, "seed": 1}
     reasons = [reason for pair, reason in CONFLICTS.items() if set(pair) == set(names)]
