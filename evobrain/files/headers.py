@@ -32,13 +32,9 @@ def find_layout(lines: Sequence[str], wanted: Sequence[str], names: Sequence[str
     rows = {mark: _rows(lines[:LINES_SEEN], mark) for mark in SEPARATORS}
     if names:
         return _given_names(rows, names)
-    mark = find_separator(lines)
+    mark = max(SEPARATORS, key=lambda mark: _evenness(_rows(lines[:LINES_SEEN], mark), mark))
     layout = _holding(rows, wanted, mark) if wanted else _by_shape(rows[mark], mark)
     return _with_row_numbers(layout, rows[layout.separator])
-
-
-def find_separator(lines: Sequence[str]) -> str:
-    return max(SEPARATORS, key=lambda mark: _evenness(_rows(lines[:LINES_SEEN], mark), mark))
 
 
 def _rows(lines: Sequence[str], mark: str) -> list[Row]:

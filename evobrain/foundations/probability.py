@@ -45,3 +45,13 @@ def softmax_chances(scores: NDArray) -> NDArray:
     """In proportion to exp of the scores along the last axis."""
     odds = np.exp(scores - scores.max(axis=-1, keepdims=True))
     return odds / odds.sum(axis=-1, keepdims=True)
+
+
+def sampled_means(chances: NDArray, values: NDArray, draws: int, rng: np.random.Generator) -> NDArray:
+    """For each individual, along the first axis of `chances`: the mean of that many draws among the values.
+
+    Draws are independent, so only how often each value occurs need be drawn.
+    """
+    chances = chances.reshape(len(chances), -1)
+    counts = rng.multinomial(draws, chances / chances.sum(axis=1, keepdims=True))
+    return (counts * values.ravel()).sum(axis=1) / draws

@@ -11,6 +11,7 @@ from evobrain.encounters.genetics import Genetics
 from evobrain.errors import InputError
 from evobrain.evolution.genotypes import Latest, distinct
 from evobrain.evolution.operators import at_least
+from evobrain.foundations.probability import sampled_means
 from evobrain.games.genotypes import Genotypes
 from evobrain.games.model import Contest
 
@@ -26,15 +27,10 @@ class Conduct:
         return np.einsum("bsa,sa->b", self.chances, contest.prior[:, None] * payoff)
 
     def sampled_payoffs(self, contest: Contest, pairings: int, stream: int) -> NDArray:
-        """Pairings are independent, so only how often each state and pair of actions occurs need be drawn."""
-        faced = self.chances.mean(axis=0)[contest.rival]
-        chains = np.einsum("s,bsa,sc->bsac", contest.prior, self.chances, faced).reshape(
-            len(self.chances), -1
+        chains = np.einsum(
+            "s,bsa,sc->bsac", contest.prior, self.chances, self.chances.mean(axis=0)[contest.rival]
         )
-        counts = np.random.default_rng(stream).multinomial(
-            pairings, chains / chains.sum(axis=1, keepdims=True)
-        )
-        return (counts * contest.payoff.ravel()).sum(axis=1) / pairings
+        return sampled_means(chains, contest.payoff, pairings, np.random.default_rng(stream))
 
     def shares(self, contest: Contest) -> NDArray:
         return np.einsum("s,bsa->ba", contest.prior, self.chances)
@@ -77,7 +73,7 @@ class Rivals:
             earned = self.play(genomes, generation).sampled_payoffs(
                 self.schedule.world_at(generation), self.pairings, stream
             )
-            earned = earned - self.brains.paid(genomes) if self.brains.prices else earned
+            earned = self.brains.after_prices(genomes, earned)
         earned = self.brains.encoding.after_costs(genomes, earned)
         return earned if self._floor is None else at_least(self._floor, earned)
 
@@ -86,7 +82,7 @@ class Rivals:
         play = self.play(genomes, generation)
         payoff = self.payoff_against(play.strategy if strategy is None else strategy, generation)
         earned = play.expected(self.schedule.world_at(generation), payoff)
-        return earned - self.brains.paid(genomes) if self.brains.prices else earned
+        return self.brains.after_prices(genomes, earned)
 
     def best_replies(self, contest: Contest, strategy: NDArray) -> list[float]:
         """The most that a rare mutant with each body earns, net of its price."""

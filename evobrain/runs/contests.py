@@ -84,9 +84,14 @@ def assemble(model: Contest, options: Mapping[str, Any]) -> Run:
         contest, (variables, notes) = schedule.world_at(last), verdict.findings()
         brain = brains.brain(best := genomes[against_the_average(genomes).argmax()])
         own, _ = brain_findings(
-            brains, contest.world, best, genomes, rivals.best_replies(contest, verdict.strategy)
+            brains,
+            contest.world,
+            best,
+            genomes,
+            rivals.best_replies(contest, verdict.strategy),
+            percept_optima=False,
         )
-        if "percept" in own:  # the optima of percepts are those against a rival who acts at random
+        if "percept" in own:
             own = {"percept": ("datum", own["percept"][1][contest.occurring])}
         variables |= own | method.counts(population) | schedule.variables(last)
         variables |= {

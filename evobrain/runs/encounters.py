@@ -41,10 +41,8 @@ from evobrain.landscapes.regret_split import split_note
 from evobrain.results import datasets
 from evobrain.runs.recording import asked_for, landscape_of, population_of, recorders_of, split_of
 
-STEPS, LEAPS = (
-    (0.02, 1.0),
-    (0.5, 10.0),
-)  # mutation sizes for dense and for sparse genes, under proportional selection
+# Mutation sizes for dense and for sparse genes, under proportional selection
+STEPS, LEAPS = (0.02, 1.0), (0.5, 10.0)
 # With shared states a varied population chases the latest of them, which costs growth and biases its mean strategy.
 SHARED = {"sizes": (0.02, 0.2), "mutations": (0.002, 0.06)}
 
@@ -160,10 +158,9 @@ def _judging_the_population(model: Encounter, options: Mapping[str, Any]) -> Run
 
     def report() -> xr.Dataset:
         world, (best, (variables, notes)) = schedule.world_at(population.generation), findings()
-        own, own_notes = brain_findings(brains, world, best, population.genomes, lives.optima(world))
-        if shared:  # the best percepts are known only for expected payoff
-            own = {name: value for name, value in own.items() if not name.endswith("_optimum")}
-            own_notes = [note for note in own_notes if not note.startswith("The optimum is")]
+        own, own_notes = brain_findings(
+            brains, world, best, population.genomes, lives.optima(world), percept_optima=not shared
+        )
         variables |= own | method.counts(population) | asked_for(options, "encounters")
         return _result(
             world, brains.brain(best), request, variables, own_notes + notes, schedule, population.generation

@@ -49,11 +49,15 @@ class Arena:
     def fitness(self, genomes: NDArray, rewards: NDArray | None = None) -> NDArray:
         return self._value(genomes, self.columns, self.values, rewards)
 
-    def choices(self, genome: NDArray) -> NDArray:
-        scores = np.zeros(self.columns.shape[:2])
+    def scores(self, genomes: NDArray) -> NDArray:
+        """(brains, memories, actions)"""
+        scores = np.zeros((len(genomes), *self.columns.shape[:2]))
         for term in range(self.columns.shape[2]):  # in the kernel's order, so that rounding agrees
-            scores += self.values[..., term] * genome[self.columns[..., term]]
-        return self.taken(scores.argmax(axis=1))
+            scores += self.values[..., term] * genomes[:, self.columns[..., term]]
+        return scores
+
+    def choices(self, genome: NDArray) -> NDArray:
+        return self.taken(self.scores(genome[None])[0].argmax(axis=1))
 
     def taken(self, choices: NDArray) -> NDArray:
         """What these choices at each memory come to, where some actions are forbidden."""
@@ -105,8 +109,8 @@ def arena_for(model: Lifetime, basis: Any) -> Arena:
     return arena
 
 
-def cycles_in(discount: float, horizon: int) -> int:
-    return horizon or int(np.log(NEGLIGIBLE) / np.log(max(discount, NEGLIGIBLE))) + 1
+def cycles_in(discount: float, horizon: int, negligible: float = NEGLIGIBLE) -> int:
+    return horizon or int(np.log(negligible) / np.log(max(discount, negligible))) + 1
 
 
 def _explore(

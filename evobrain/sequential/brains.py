@@ -36,7 +36,7 @@ def readings_in(model: Lifetime, arena: Arena) -> dict[str, Any]:
 
 
 def brain_of(model: Lifetime, arena: Arena, genes: NDArray, softmax: bool) -> Brain:
-    actions, part = len(model.actions), None
+    actions = len(model.actions)
     if not arena.labels:
         channels = tuple(Channel(name, None) for name in readings_in(model, arena))
         part = Formula(

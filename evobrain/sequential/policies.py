@@ -1,6 +1,5 @@
 """Policies that may choose at random: their exact values in an arena, and sampled episodes."""
 
-import math
 from typing import Any
 
 import numpy as np
@@ -22,10 +21,7 @@ def chances(arena: Arena, genes: NDArray, softmax: bool) -> NDArray:
     limits.require_within(
         "population x situations x actions", len(genes) * arena.moves.rewards.size, limits.ARRAY_ENTRIES // 4
     )
-    scores = np.zeros((len(genes), *arena.columns.shape[:2]))
-    for term in range(arena.columns.shape[2]):
-        scores += arena.values[..., term] * genes[:, arena.columns[..., term]]
-    return chances_from(arena, scores, softmax)
+    return chances_from(arena, arena.scores(genes), softmax)
 
 
 def chances_from(arena: Arena, scores: NDArray, softmax: bool) -> NDArray:
@@ -63,7 +59,7 @@ def exploration(arena: Arena, genes: NDArray, softmax: bool) -> dict[str, float]
 
 def lived(arena: Arena, policies: NDArray, episodes: int, stream: int) -> NDArray:
     """Each policy's mean return. States, observations and actions are drawn; a reward counts at its mean."""
-    cycles = arena.horizon or int(math.log(LAST_SAMPLED) / math.log(max(arena.discount, LAST_SAMPLED))) + 1
+    cycles = cycles_in(arena.discount, arena.horizon, LAST_SAMPLED)
     limits.require_within("episodes x cycles", episodes * cycles, limits.HORIZON_STEPS)
     returns, terms = np.empty(len(policies)), (arena.start, arena.discount, cycles, int(episodes), stream)
     in_parallel(

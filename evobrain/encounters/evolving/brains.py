@@ -123,6 +123,9 @@ class Brains:
         """The prices of each individual's senses."""
         return self._gathered(genomes, lambda body, genes: np.full(len(genes), body.price))
 
+    def after_prices(self, genomes: NDArray, earned: NDArray) -> NDArray:
+        return earned - self.paid(genomes) if self.prices else earned
+
     @property
     def highest_cost(self) -> float:
         genes = (

@@ -18,15 +18,25 @@ Findings = tuple[dict[str, Any], list[str]]
 
 
 def brain_findings(
-    brains: Brains, world: Encounter, best: NDArray, genomes: NDArray, optima: Sequence[float]
+    brains: Brains,
+    world: Encounter,
+    best: NDArray,
+    genomes: NDArray,
+    optima: Sequence[float],
+    percept_optima: bool = True,
 ) -> Findings:
-    """`optima` is the most that each body can earn in the world, net of its price."""
+    """`optima` is the most that each body can earn in the world, net of its price.
+
+    `percept_optima` says that brains are selected for this world's expected payoff, for which the best
+    percepts are known.
+    """
     variables: dict[str, Any] = {}
     notes: list[str] = []
     if brains.prices:
         variables, notes = _senses(brains, best, genomes, int(np.argmax(optima)))
     elif isinstance(brains.weighing, Perception) and world is brains.home:
-        variables, notes = _percepts(brains.weighing, brains.encoding.decode(best[None]))
+        variables, notes = _best_percepts(brains.weighing) if percept_optima else ({}, [])
+        variables["percept"] = "datum", brains.weighing.seen(brains.encoding.decode(best[None]))[0]
     if not isinstance(brains.weighing, Perception):
         variables["population"] = ("individual", "action", "function"), brains.weights(genomes)
     elif isinstance(world.cells, Intervals) and len(world.channels) > 1:
@@ -60,7 +70,7 @@ def _senses(brains: Brains, best: NDArray, genomes: NDArray, optimal_body: int) 
     ]
 
 
-def _percepts(perception: Perception, genes: NDArray) -> Findings:
+def _best_percepts(perception: Perception) -> Findings:
     solution = perception.model.solution
     ordered, free = (
         solution.optimum - perception.least_regret(solution.loss, kind) for kind in (True, False)
@@ -72,8 +82,4 @@ def _percepts(perception: Perception, genes: NDArray) -> Findings:
         notes.append(
             f"The best map has {needed:,} boundaries, and these brains only {perception.boundaries:,}."
         )
-    return {
-        "ordered_optimum": ordered,
-        "free_optimum": free,
-        "percept": ("datum", perception.seen(genes)[0]),
-    }, notes
+    return {"ordered_optimum": ordered, "free_optimum": free}, notes

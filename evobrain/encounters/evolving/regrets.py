@@ -31,6 +31,14 @@ def stake(solution: Solution, optimum: float | None = None) -> float:
     return float(min(regrets[regrets > 2 * solution.gap], default=0.0))
 
 
+def constrained_baselines(optimum: float, solution: Solution) -> dict[str, Any]:
+    return {
+        "optimum": optimum,
+        "gap": max(optimum - solution.blind, 0.0),
+        "unconstrained_optimum": solution.optimum,
+    }
+
+
 class Regrets:
     def __init__(self, brains: Brains, world: Encounter) -> None:
         self.brains, self.world, self.optima = brains, world, optima_in(world, brains)
@@ -74,6 +82,4 @@ class Regrets:
 
     def baselines(self) -> dict[str, Any]:
         """Those that differ from the world's own."""
-        gap = max(self.optimum - self.solution.blind, 0.0)
-        own = {"optimum": self.optimum, "gap": gap, "unconstrained_optimum": self.solution.optimum}
-        return own if self.brains.constrained else {}
+        return constrained_baselines(self.optimum, self.solution) if self.brains.constrained else {}

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evobrain.encounters.evolving.brains import Brains
-from evobrain.encounters.evolving.regrets import optima_in, stake
+from evobrain.encounters.evolving.regrets import constrained_baselines, optima_in, stake
 from evobrain.encounters.evolving.schedules import WORLDS_KEPT, Schedule
 from evobrain.encounters.lives.growth import Hedge, best_hedge, geometric_mean, growth_of
 from evobrain.encounters.lives.offspring import lowest_life
@@ -16,6 +16,7 @@ from evobrain.encounters.model import Encounter
 from evobrain.errors import InputError
 from evobrain.evolution.genotypes import Latest, distinct
 from evobrain.evolution.operators import at_least
+from evobrain.foundations.probability import sampled_means
 
 
 class Lives:
@@ -43,7 +44,7 @@ class Lives:
             earned = brains.each(genomes, lambda body, weights: brains.habitat(world, body).exact(weights))
         return at_least(
             self.floor,
-            brains.encoding.after_costs(genomes, earned - brains.paid(genomes) if brains.prices else earned),
+            brains.encoding.after_costs(genomes, brains.after_prices(genomes, earned)),
         )
 
     def exact(self, genomes: NDArray, generation: int) -> NDArray:
@@ -75,11 +76,7 @@ class Lives:
         """For softmax brains."""
         solution, optimum = world.solution, max(self.optima(world))
         if self.brains.constrained:
-            return {
-                "optimum": optimum,
-                "gap": max(optimum - solution.blind, 0.0),
-                "unconstrained_optimum": solution.optimum,
-            }, []
+            return constrained_baselines(optimum, solution), []
         optimal = np.eye(len(world.actions))[solution.choice]
         return {
             "optimum": optimum,
@@ -115,10 +112,9 @@ class Lives:
         chances = self._states(world, rng)[:, None] * conduct
         if not self.encounters:
             return np.einsum("bsa,sa->b", chances, world.payoff)
-        # Encounters are independent, so only how often each chain of events occurs need be drawn.
-        chains = (chances[..., None] * world.outcomes.chances).reshape(len(conduct), -1)
-        counts = rng.multinomial(self.encounters, chains / chains.sum(axis=1, keepdims=True))
-        return (counts * world.outcomes.values.ravel()).sum(axis=1) / self.encounters
+        return sampled_means(
+            chances[..., None] * world.outcomes.chances, world.outcomes.values, self.encounters, rng
+        )
 
 
 class SharedLives(Lives):
